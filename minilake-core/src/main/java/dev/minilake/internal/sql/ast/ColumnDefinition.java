@@ -1,0 +1,24 @@
+package dev.minilake.internal.sql.ast;
+
+import dev.minilake.internal.sql.error.Position;
+import dev.minilake.sql.DataType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A column of CREATE TABLE or ADD COLUMN, or a function's parameter. Inline constraints are moved to the table. */
+public record ColumnDefinition(
+        String name,
+        DataType type,
+        boolean nullable,
+        @Nullable String comment,
+        @Nullable Sourced<Expression> defaultValue,
+        @Nullable Sourced<Expression> generatedAs,
+        @Nullable Identity identity,
+        @Nullable Policy mask,
+        Position position) {
+    /** {@code GENERATED {ALWAYS | BY DEFAULT} AS IDENTITY}. */
+    public record Identity(boolean always, long start, long step) {}
+
+    /** A column mask or row filter: a function, and the columns or constants passed to it. */
+    public record Policy(Name function, List<Expression> arguments) {}
+}

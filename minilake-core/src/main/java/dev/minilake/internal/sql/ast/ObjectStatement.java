@@ -1,0 +1,61 @@
+package dev.minilake.internal.sql.ast;
+
+import dev.minilake.internal.sql.ast.TableStatement.CreateMode;
+import dev.minilake.sql.DataType;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Statements that create catalogs, schemas, volumes and functions, and that alter or drop any object. */
+public sealed interface ObjectStatement extends Statement {
+    /** CREATE CATALOG. */
+    record CreateCatalog(
+            Name name,
+            boolean ifNotExists,
+            @Nullable String comment,
+            @Nullable String location,
+            Map<String, String> properties)
+            implements ObjectStatement {}
+
+    /** CREATE SCHEMA. */
+    record CreateSchema(
+            Name name,
+            boolean ifNotExists,
+            @Nullable String comment,
+            @Nullable String location,
+            Map<String, String> properties)
+            implements ObjectStatement {}
+
+    /** CREATE VOLUME. */
+    record CreateVolume(
+            Name name, boolean ifNotExists, boolean external, @Nullable String location, @Nullable String comment)
+            implements ObjectStatement {}
+
+    /**
+     * CREATE FUNCTION in SQL. A scalar function has an {@code expression} (a query body is wrapped as a subquery, and
+     * its text in parentheses); a table function has a {@code query}. Return types may be left to inference.
+     */
+    record CreateFunction(
+            Name name,
+            CreateMode mode,
+            boolean temporary,
+            List<ColumnDefinition> parameters,
+            @Nullable DataType returnType,
+            List<ColumnDefinition> returnColumns,
+            @Nullable String comment,
+            @Nullable Boolean deterministic,
+            @Nullable String dataAccess,
+            @Nullable Sourced<Expression> expression,
+            @Nullable Sourced<Query> query)
+            implements ObjectStatement {}
+
+    /** DROP of any object; {@code temporary} is DROP TEMPORARY FUNCTION, VARIABLE or TABLE. */
+    record Drop(ObjectType type, Name name, boolean ifExists, boolean cascade, boolean temporary)
+            implements ObjectStatement {}
+
+    /** UNDROP TABLE. */
+    record Undrop(Name name) implements ObjectStatement {}
+
+    /** ALTER of any object. COMMENT ON, SET TAG ON and UNSET TAG ON arrive as this too. */
+    record Alter(ObjectType type, Name name, List<Alteration> changes) implements ObjectStatement {}
+}

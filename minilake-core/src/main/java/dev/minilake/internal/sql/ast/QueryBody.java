@@ -1,0 +1,48 @@
+package dev.minilake.internal.sql.ast;
+
+import dev.minilake.internal.sql.error.Position;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What gives a query its rows. A {@link Query} here was written in parentheses. {@code TABLE t} is a SELECT. */
+public sealed interface QueryBody permits Query, QueryBody.Select, QueryBody.SetOperation, QueryBody.Values {
+    Position position();
+
+    /** One SELECT. Tables separated by commas are cross joins; {@code windows} is keyed by lower-case name. */
+    record Select(
+            boolean distinct,
+            List<Expression> items,
+            @Nullable Relation from,
+            @Nullable Expression where,
+            @Nullable GroupBy groupBy,
+            @Nullable Expression having,
+            Map<String, Window> windows,
+            @Nullable Expression qualify,
+            Position position)
+            implements QueryBody {
+        public static Select of(List<Expression> items, @Nullable Relation from, Position position) {
+            return new Select(false, items, from, null, null, null, Map.of(), null, position);
+        }
+    }
+
+    /**
+     * A GROUP BY. {@code keys} holds every expression written, in order, and may repeat one. With ROLLUP, CUBE or
+     * GROUPING SETS, {@code sets} holds all the sets, expanded, as indexes into the keys; otherwise it is null.
+     */
+    record GroupBy(boolean all, List<Expression> keys, @Nullable List<List<Integer>> sets, Position position) {}
+
+    /** Two or more inputs combined from left to right with one operator. */
+    record SetOperation(SetOperator operator, boolean all, List<QueryBody> inputs, Position position)
+            implements QueryBody {}
+
+    /** The ways to combine queries; MINUS is EXCEPT. */
+    enum SetOperator {
+        UNION,
+        INTERSECT,
+        EXCEPT
+    }
+
+    /** An inline table. A cell may be an {@link Expression.Alias}, which in the first row names the column. */
+    record Values(List<List<Expression>> rows, Position position) implements QueryBody {}
+}
