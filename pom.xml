@@ -21,6 +21,9 @@
   <modules>
     <module>minilake-api</module>
     <module>minilake-core</module>
+    <module>minilake-servlet</module>
+    <module>minilake-standalone</module>
+    <module>samples</module>
   </modules>
 
   <properties>
@@ -28,8 +31,14 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <duckdb.version>2.0.0.1</duckdb.version>
     <jackson.version>2.23.0</jackson.version>
+    <jetty.version>12.1.15</jetty.version>
     <junit.version>5.14.5</junit.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- Tests with this tag need programs besides a JDK; the interop profile runs them, and only them. -->
+    <test.tags>!interop</test.tags>
+    <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
+    <minilake.root>${maven.multiModuleProjectDirectory}</minilake.root>
+    <minilake.python>${minilake.root}/.venv/bin/python</minilake.python>
   </properties>
 
   <dependencyManagement>
@@ -50,9 +59,36 @@
         <version>${duckdb.version}</version>
       </dependency>
       <dependency>
-        <groupId>com.fasterxml.jackson.core</groupId>
-        <artifactId>jackson-databind</artifactId>
+        <groupId>dev.minilake</groupId>
+        <artifactId>minilake-servlet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.minilake</groupId>
+        <artifactId>minilake-standalone</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.databricks</groupId>
+        <artifactId>databricks-sdk-java</artifactId>
+        <version>0.141.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.tomcat.embed</groupId>
+        <artifactId>tomcat-embed-core</artifactId>
+        <version>11.0.29</version>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jetty.ee10</groupId>
+        <artifactId>jetty-ee10-servlet</artifactId>
+        <version>${jetty.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
         <version>${jackson.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -106,6 +142,13 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <parameters>true</parameters>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
@@ -114,6 +157,76 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
+          <configuration>
+            <groups>${test.tags}</groups>
+            <argLine>${test.jvm.options}</argLine>
+            <systemPropertyVariables>
+              <minilake.root>${minilake.root}</minilake.root>
+              <minilake.python>${minilake.python}</minilake.python>
+              <minilake.version>${project.version}</minilake.version>
+              <maven.home>${maven.home}</maven.home>
+              <maven.repository>${settings.localRepository}</maven.repository>
+              <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+            </systemPropertyVariables>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.5.6</version>
+          <configuration>
+            <groups>${test.tags}</groups>
+            <argLine>${test.jvm.options}</argLine>
+            <systemPropertyVariables>
+              <minilake.root>${minilake.root}</minilake.root>
+              <minilake.python>${minilake.python}</minilake.python>
+              <minilake.version>${project.version}</minilake.version>
+              <maven.home>${maven.home}</maven.home>
+              <maven.repository>${settings.localRepository}</maven.repository>
+              <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+            </systemPropertyVariables>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.11.0</version>
+          <configuration>
+            <java>
+              <palantirJavaFormat>
+                <version>2.103.0</version>
+              </palantirJavaFormat>
+              <removeUnusedImports/>
+            </java>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-checkstyle-plugin</artifactId>
+          <version>3.6.0</version>
+          <configuration>
+            <configLocation>${minilake.root}/.ci/checkstyle.xml</configLocation>
+            <includeTestSourceDirectory>true</includeTestSourceDirectory>
+            <includeResources>false</includeResources>
+            <includeTestResources>false</includeTestResources>
+          </configuration>
+          <dependencies>
+            <dependency>
+              <groupId>com.puppycrawl.tools</groupId>
+              <artifactId>checkstyle</artifactId>
+              <version>12.3.1</version>
+            </dependency>
+          </dependencies>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -125,5 +238,79 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+    </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>interop</id>
+      <properties>
+        <test.tags>interop</test.tags>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Needs JDK 17: this Error Prone is the last that runs there. -->
+      <id>lint</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>validate</phase>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-checkstyle-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>validate</phase>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs>
+                    <arg>-XDcompilePolicy=simple</arg>
+                    <arg>--should-stop=ifError=FLOW</arg>
+                    <arg>-Xmaxerrs</arg>
+                    <arg>1000</arg>
+                    <arg>-Xplugin:ErrorProne -XepDisableAllWarnings -Xep:NullAway:ERROR -Xep:UnusedVariable:ERROR -Xep:UnusedMethod:ERROR -Xep:MissingOverride:ERROR -Xep:DefaultCharset:ERROR -Xep:StringCaseLocaleUsage:ERROR -Xep:StreamResourceLeak:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.minilake</arg>
+                  </compilerArgs>
+                  <annotationProcessorPaths>
+                    <path>
+                      <groupId>com.google.errorprone</groupId>
+                      <artifactId>error_prone_core</artifactId>
+                      <version>2.42.0</version>
+                    </path>
+                    <path>
+                      <groupId>com.uber.nullaway</groupId>
+                      <artifactId>nullaway</artifactId>
+                      <version>0.14.4</version>
+                    </path>
+                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
