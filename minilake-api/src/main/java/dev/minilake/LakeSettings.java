@@ -1,0 +1,25 @@
+package dev.minilake;
+
+import dev.minilake.sql.Dialect;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+
+/** The choices that a lake was started with. {@link MiniLake.Builder} explains each. */
+public interface LakeSettings {
+    /** The directory of a durable lake; empty for a temporary one. */
+    Optional<Path> dataDirectory();
+
+    /** The language of statements. */
+    Dialect dialect();
+
+    /** The source of every timestamp. */
+    Clock clock();
+
+    /** The local folders that SQL may read and write. */
+    List<Path> allowedRoots();
+
+    /** The most memory that queries may use together, if limited. */
+    Optional<String> memoryLimit();
+}

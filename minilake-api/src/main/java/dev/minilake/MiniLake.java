@@ -1,0 +1,127 @@
+package dev.minilake;
+
+import dev.minilake.catalog.Catalogs;
+import dev.minilake.catalog.Schemas;
+import dev.minilake.catalog.Tables;
+import dev.minilake.catalog.Volumes;
+import dev.minilake.sql.Dialect;
+import dev.minilake.sql.Sql;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+
+/**
+ * A Databricks workspace inside this JVM.
+ *
+ * <pre>{@code
+ * try (MiniLake lake = MiniLake.start()) {
+ *     lake.sql().execute("CREATE TABLE orders AS SELECT 7 AS id, 'open' AS state");
+ *     String state = lake.sql().query("SELECT state FROM orders WHERE id = :id").bind("id", 7).one(String.class);
+ * }
+ * }</pre>
+ *
+ * <p>A fresh lake has the catalog {@code main} with the schema {@code default}. Lakes share nothing, and each is safe
+ * to use from many threads. Every failure is a {@link MiniLakeException}. Releases add methods to this interface and
+ * to those it returns, so do not implement them.
+ */
+public interface MiniLake extends AutoCloseable {
+    /** Starts a temporary lake: all it holds is gone on {@link #close()}. */
+    static MiniLake start() {
+        return builder().start();
+    }
+
+    /** A builder for a lake with other settings. */
+    static Builder builder() {
+        return new Builder();
+    }
+
+    /** Unity Catalog's catalogs. */
+    Catalogs catalogs();
+
+    /** Unity Catalog's schemas. */
+    Schemas schemas();
+
+    /** Unity Catalog's tables and views. */
+    Tables tables();
+
+    /** Unity Catalog's volumes. */
+    Volumes volumes();
+
+    /** Runs SQL in the lake's own session, which all callers of this method share. */
+    Sql sql();
+
+    /** The settings that this lake was started with. */
+    LakeSettings settings();
+
+    /** Cancels what is running and returns everything, files included, to the fresh state. */
+    void reset();
+
+    /** Cancels what is running and frees every thread and temporary file. Closing again does nothing. */
+    @Override
+    void close();
+
+    /** Collects the settings of a lake. */
+    final class Builder {
+        private Optional<Path> dataDirectory = Optional.empty();
+        private Dialect dialect = Dialect.DATABRICKS;
+        private Clock clock = Clock.systemUTC();
+        private List<Path> allowedRoots = List.of(
+                Path.of(System.getProperty("java.io.tmpdir")), Path.of("").toAbsolutePath());
+        private Optional<String> memoryLimit = Optional.empty();
+
+        private Builder() {}
+
+        /**
+         * Makes the lake durable: it lives in {@code directory}, and every acknowledged write survives a crash. The
+         * directory must be missing, empty or a lake's, and only one lake can have it open.
+         */
+        public Builder dataDirectory(Path directory) {
+            dataDirectory = Optional.of(directory);
+            return this;
+        }
+
+        /** The language of statements; Databricks SQL by default. */
+        public Builder dialect(Dialect language) {
+            dialect = language;
+            return this;
+        }
+
+        /** The source of every timestamp, {@code current_timestamp()} included; the system clock by default. */
+        public Builder clock(Clock source) {
+            clock = source;
+            return this;
+        }
+
+        /** The local folders that SQL may read and write; the temporary and working directories by default. */
+        public Builder allowedRoots(Path... roots) {
+            allowedRoots = List.of(roots);
+            return this;
+        }
+
+        /** The most memory that queries may use together, such as {@code 512MB}; 80% of the machine's by default. */
+        public Builder memoryLimit(String limit) {
+            memoryLimit = Optional.of(limit);
+            return this;
+        }
+
+        /** Starts a lake with these settings. */
+        public MiniLake start() {
+            return ServiceLoader.load(LakeProvider.class, MiniLake.class.getClassLoader())
+                    .findFirst()
+                    .or(() -> ServiceLoader.load(LakeProvider.class).findFirst())
+                    .orElseThrow(() -> new MiniLakeException(
+                            ErrorCode.INVALID_STATE, "Add dev.minilake:minilake-core to the class path."))
+                    .start(new Settings(dataDirectory, dialect, clock, allowedRoots, memoryLimit));
+        }
+
+        private record Settings(
+                Optional<Path> dataDirectory,
+                Dialect dialect,
+                Clock clock,
+                List<Path> allowedRoots,
+                Optional<String> memoryLimit)
+                implements LakeSettings {}
+    }
+}

@@ -1,0 +1,24 @@
+package dev.minilake.sql;
+
+import java.util.List;
+
+/**
+ * Runs SQL in one session: USE, SET, variables and temporary views last from one statement to the next. A failed
+ * statement throws a {@link dev.minilake.MiniLakeException} with Databricks' error class. Interrupting the calling
+ * thread cancels a statement that is waiting for another.
+ */
+public interface Sql {
+    /** Runs one statement and returns all its rows. */
+    default Result execute(String statement) {
+        return query(statement).execute();
+    }
+
+    /** Runs statements separated by semicolons, in order, stopping at the first that fails. */
+    List<Result> script(String statements);
+
+    /** Prepares one statement of any kind. Nothing runs until the query is asked for its rows. */
+    Query query(String statement);
+
+    /** Opens another session, which starts in {@code main.default} and shares only the lake's data with this one. */
+    SqlSession openSession();
+}

@@ -1,0 +1,18 @@
+package dev.minilake.internal.sql.session;
+
+import dev.minilake.sql.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value of a parameter marker.
+ *
+ * @param value a Java value of {@code type}
+ * @param castTo the SQL text of a type that the statement casts the value to, if any
+ */
+public record Parameter(
+        DataType type, @Nullable Object value, @Nullable String castTo) {
+    /** A parameter as the REST API sends it: no type means STRING, and no value means NULL. */
+    public static Parameter ofText(@Nullable String typeText, @Nullable String value) {
+        return new Parameter(DataType.STRING, value, typeText);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.minilake.internal.sql.session;
+
+import java.time.ZoneId;
+import java.util.List;
+
+/** The current catalog and schema, settings, variables and temporary objects that statements share. Thread-safe. */
+public interface Session extends AutoCloseable {
+    /** A statement ready to run. Nothing is parsed yet, so this cannot fail. */
+    Execution prepare(String statement, Parameters parameters);
+
+    /** The statements of a script in the lake's dialect, without the empty ones. */
+    List<String> split(String script);
+
+    String catalog();
+
+    String schema();
+
+    /** The zone that TIMESTAMP values are shown in. */
+    ZoneId timeZone();
+
+    /** Cancels the session's statements. */
+    @Override
+    void close();
+}
