@@ -1,0 +1,74 @@
+package dev.minilake.internal.sql.analyzer;
+
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.function.FunctionContext;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Plan;
+import dev.minilake.sql.DataType;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the analyzer asks of the session and the catalog. */
+public interface Environment extends FunctionContext {
+    /** What a name in FROM stands for. */
+    sealed interface Relation {
+        /** The full name, by any ending of which its columns can be qualified. */
+        List<String> name();
+
+        List<DataType.Field> columns();
+    }
+
+    /** Rows that DuckDB can read. */
+    record Table(List<String> name, List<DataType.Field> columns, Plan.Source source) implements Relation {}
+
+    /** Rows held in Java, as those of information_schema are. */
+    record Rows(List<String> name, List<DataType.Field> columns, List<@Nullable Object[]> rows) implements Relation {}
+
+    /**
+     * A view, whose text is resolved in {@code home}. Its columns are the query's columns named {@code sourceColumns},
+     * or by position where that is empty, cast to the declared types.
+     */
+    record View(List<String> name, List<DataType.Field> columns, List<String> sourceColumns, String text, Environment home)
+            implements Relation {}
+
+    /** A parameter of a SQL function, with the text of its default. */
+    record RoutineParameter(String name, DataType type, @Nullable String defaultText) {}
+
+    /**
+     * A SQL function, whose body is resolved in {@code home}.
+     *
+     * @param returns the result type; for a table function a struct of its columns; null to take the body's
+     * @param body an expression, or a query
+     */
+    record Routine(
+            List<String> name,
+            List<RoutineParameter> parameters,
+            @Nullable DataType returns,
+            boolean table,
+            String body,
+            Environment home) {}
+
+    /** VERSION AS OF or TIMESTAMP AS OF, with its value computed. */
+    record AsOf(boolean byVersion, Expr.Literal value) {}
+
+    /** The table or view of that name; fails with TABLE_OR_VIEW_NOT_FOUND. */
+    Relation relation(List<String> name, @Nullable AsOf asOf, Map<String, String> options);
+
+    /** A table function that needs the lake, such as {@code read_files}. Named arguments are keyed in lower case. */
+    default @Nullable Relation tableFunction(String name, List<Argument> positional, Map<String, Argument> named) {
+        return null;
+    }
+
+    /** The SQL function of that name, if there is one. */
+    @Nullable
+    Routine routine(List<String> name);
+
+    /** The value of the session variable of that name ({@code v}, {@code session.v}), if there is one. */
+    @Nullable
+    Expr variable(List<String> name);
+
+    /** The value bound to a marker; fails with UNBOUND_SQL_PARAMETER. */
+    Expr parameter(Expression.Parameter marker);
+}

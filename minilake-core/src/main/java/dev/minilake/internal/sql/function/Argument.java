@@ -1,0 +1,50 @@
+package dev.minilake.internal.sql.function;
+
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.value.ValueText;
+import dev.minilake.sql.DataType;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A resolved expression with what Spark remembers of its spelling.
+ *
+ * @param text how it appears inside the name of a result column
+ * @param name its alias, or the column or field that it is
+ * @param written whether it is a literal in the user's text, rather than folded to one
+ * @param lambda for a lambda, which has no {@code expr} until the function gives its parameters types
+ */
+public record Argument(Expr expr, String text, @Nullable String name, boolean written, @Nullable OpenLambda lambda) {
+    /** A lambda whose body is not resolved yet. */
+    public interface OpenLambda {
+        int arity();
+
+        /** The {@link Expr.Lambda} for parameters of these types. */
+        Argument bind(List<DataType> parameterTypes);
+    }
+
+    public Argument(Expr expr, String text) {
+        this(expr, text, null, false, null);
+    }
+
+    /** An argument that no user wrote. */
+    public static Argument of(Expr expr) {
+        return expr instanceof Expr.Literal literal
+                ? new Argument(expr, ValueText.inColumnName(literal.value(), literal.type(), ZoneOffset.UTC))
+                : new Argument(expr, "?");
+    }
+
+    public DataType type() {
+        return expr.type();
+    }
+
+    /** The name of a result column that is just this expression. */
+    public String columnName() {
+        return name == null ? text : name;
+    }
+
+    public Argument with(Expr other) {
+        return new Argument(other, text, name, written && other.equals(expr), null);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.minilake.internal.sql.function;
+
+import dev.minilake.internal.sql.error.SqlError;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Built-in functions by name. Operators are here too, under their symbols. Families are built in order and only as far
+ * as a lookup needs, since building them all would add to the first statement's time.
+ */
+public final class Functions {
+    /** A table of functions, and its heading in the manual. */
+    public record Family(String title, Supplier<List<Builtin>> rows) {}
+
+    private final Map<String, Builtin> byName = new ConcurrentHashMap<>();
+    private final Iterator<Family> unbuilt;
+
+    public Functions(List<Family> families) {
+        this.unbuilt = families.iterator();
+    }
+
+    public @Nullable Builtin find(String name) {
+        String key = name.toLowerCase(Locale.ROOT);
+        Builtin known = byName.get(key);
+        return known != null ? known : buildUntil(key);
+    }
+
+    private synchronized @Nullable Builtin buildUntil(String key) {
+        while (!byName.containsKey(key) && unbuilt.hasNext()) {
+            for (Builtin row : unbuilt.next().rows().get()) {
+                for (String name : row.names()) {
+                    if (byName.put(name, row) != null) {
+                        throw new IllegalStateException("Two functions are named " + name);
+                    }
+                }
+            }
+        }
+        return byName.get(key);
+    }
+
+    /** A plain call, with no DISTINCT or other modifier. */
+    public Argument call(String name, List<Argument> arguments, FunctionContext context) {
+        Builtin function = find(name);
+        if (function == null) {
+            throw SqlError.unsupported("the function " + SqlError.quote(name));
+        }
+        return function.bind(name, arguments, Modifiers.NONE, context, this);
+    }
+}

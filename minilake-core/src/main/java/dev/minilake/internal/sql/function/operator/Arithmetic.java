@@ -1,0 +1,146 @@
+package dev.minilake.internal.sql.function.operator;
+
+import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.exact;
+import static dev.minilake.internal.sql.plan.Exprs.sql;
+import static dev.minilake.sql.DataType.BIGINT;
+import static dev.minilake.sql.DataType.DOUBLE;
+
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.types.Coercion;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import java.util.List;
+
+/**
+ * The arithmetic operators on numbers. Where an operand is a date, a timestamp or an interval, the call goes on to the
+ * row named {@code temporal +} (or {@code -}, {@code *}, {@code /}, {@code div}, {@code negative}).
+ */
+public final class Arithmetic {
+    private Arithmetic() {}
+
+    public static List<Builtin> rows() {
+        return List.of(
+                function("+").alias("-", "*", "/", "%", "div").arity(2).rule(Arithmetic::infix),
+                function("mod").arity(2).rule(call -> call.forward("%").expr()),
+                function("negative").arity(1).rule(Arithmetic::negative),
+                function("pmod").arity(2).rule(call -> binary(call, "pmod")),
+                function("positive").arity(1).rule(Arithmetic::positive),
+                function("try_add").arity(2).rule(call -> call.attempt("+")),
+                function("try_divide").arity(2).rule(call -> call.attempt("/")),
+                function("try_mod").alias("try_remainder").arity(2).rule(call -> call.attempt("%")),
+                function("try_multiply").arity(2).rule(call -> call.attempt("*")),
+                function("try_subtract").arity(2).rule(call -> call.attempt("-")));
+    }
+
+    private static boolean isTemporal(DataType type) {
+        return Types.isDateTime(type) || Types.isInterval(type);
+    }
+
+    private static Expr infix(Call call) {
+        String operator = call.name();
+        call.showAs("(" + call.text(0) + " " + operator + " " + call.text(1) + ")");
+        if (!operator.equals("%") && (isTemporal(call.type(0)) || isTemporal(call.type(1)))) {
+            var result = call.forward("temporal " + operator);
+            if (!result.text().startsWith("temporal ")) {
+                call.showAs(result.text());
+            }
+            return result.expr();
+        }
+        return binary(call, operator);
+    }
+
+    private static Expr binary(Call call, String operator) {
+        DataType type = Coercion.common(call.type(0), call.type(1));
+        if (type == null) {
+            throw differentTypes(call);
+        }
+        type = Types.isVoid(type) ? operator.equals("div") ? BIGINT : DOUBLE : type;
+        if (!Types.isNumeric(type) || (operator.equals("div") && Types.isFloating(type))) {
+            throw call.typeError("BINARY_OP_WRONG_TYPE", "the binary operator requires a numeric input type, not \"" + type + "\".");
+        }
+        if (Types.isDecimal(type)) {
+            return DecimalArithmetic.apply(call, operator, type);
+        }
+        type = operator.equals("/") ? DOUBLE : operator.equals("div") ? BIGINT : type;
+        Expr left = call.cast(call.arg(0), type);
+        Expr right = call.cast(call.arg(1), type);
+        return switch (operator) {
+            case "/" -> nonZero(left, right, "DIVIDE_BY_ZERO", type, "$1 / $2");
+            case "div" -> nonZero(left, right, "DIVIDE_BY_ZERO", type, "$1 // $2");
+            case "%" -> remainder(left, right);
+            case "pmod" -> positiveRemainder(call, left, right);
+            default -> sql(type, typed("$1", left) + " " + operator + " $2", left, right);
+        };
+    }
+
+    /** DuckDB gives a bare integer constant the type of the other operand. */
+    private static String typed(String place, Expr operand) {
+        return operand instanceof Expr.Literal ? "CAST(" + place + " AS $T)" : place;
+    }
+
+    static SqlError differentTypes(Call call) {
+        return call.typeError(
+                "BINARY_OP_DIFF_TYPES",
+                "the left and right operands of the binary operator have incompatible types (\"" + call.type(0)
+                        + "\" and \"" + call.type(1) + "\").");
+    }
+
+    private static Expr remainder(Expr left, Expr right) {
+        // DuckDB finds an overflow in the least integer modulo -1.
+        boolean safe = Types.isFloating(left.type()) || (right instanceof Expr.Literal l && !"-1".equals(String.valueOf(l.value())));
+        String template = safe ? "$1 % $2" : "$1 % CASE WHEN $2 = -1 THEN CAST(1 AS $T) ELSE $2 END";
+        return nonZero(left, right, "REMAINDER_BY_ZERO", left.type(), template);
+    }
+
+    private static Expr positiveRemainder(Call call, Expr left, Expr right) {
+        DataType type = left.type();
+        return call.java(type, row -> {
+            if (row.doubleAt(1) == 0) {
+                throw byZero("REMAINDER_BY_ZERO");
+            }
+            if (Types.isFloating(type)) {
+                double rest = row.doubleAt(0) % row.doubleAt(1);
+                double shifted = type.equals(DOUBLE) ? rest + row.doubleAt(1) : (float) (rest + row.doubleAt(1));
+                return rest < 0 ? shifted % row.doubleAt(1) : rest;
+            }
+            long rest = row.longAt(0) % row.longAt(1);
+            long shifted = type.equals(BIGINT) ? rest + row.longAt(1) : (int) (rest + row.longAt(1));
+            return rest < 0 ? shifted % row.longAt(1) : rest;
+        }, left, right);
+    }
+
+    private static Expr nonZero(Expr left, Expr right, String errorClass, DataType type, String template) {
+        if (right instanceof Expr.Literal literal && literal.value() instanceof Number number && number.doubleValue() != 0) {
+            return sql(type, template, left, right);
+        }
+        Expr failure = Exprs.raise(type, errorClass, byZero(errorClass).detail());
+        return sql(type, "CASE WHEN $2 = 0 THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE " + template + " END", left, right, failure);
+    }
+
+    static SqlError byZero(String errorClass) {
+        return errorClass.equals("DIVIDE_BY_ZERO")
+                ? SqlError.of(errorClass, "Division by zero. Use `try_divide` to get NULL instead.")
+                : SqlError.of(errorClass, "Remainder by zero. Use `try_mod` to get NULL instead.");
+    }
+
+    private static Expr negative(Call call) {
+        if (Types.isInterval(call.type(0))) {
+            return call.forward("temporal negative").expr();
+        }
+        Expr value = call.numeric(0);
+        if (value instanceof Expr.Literal || Types.isIntegral(value.type())) {
+            return sql(value.type(), "-CAST($1 AS $T)", value);
+        }
+        return exact(value.type(), "- $1", value);
+    }
+
+    private static Expr positive(Call call) {
+        call.showAs("(+ " + call.text(0) + ")");
+        return Types.isInterval(call.type(0)) ? call.arg(0) : call.numeric(0);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.minilake.internal.sql.function.operator;
+
+import static dev.minilake.internal.sql.function.Builtin.MANY;
+import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.exact;
+import static dev.minilake.sql.DataType.BOOLEAN;
+
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.types.Coercion;
+import dev.minilake.internal.sql.types.Keys;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.Values;
+import dev.minilake.sql.DataType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Comparison and logic. */
+public final class Comparisons {
+    private Comparisons() {}
+
+    public static List<Builtin> rows() {
+        return List.of(
+                function("=").alias("==", "<=>", "<", "<=", ">", ">=").arity(2).rule(Comparisons::compare),
+                function("and").alias("or").arity(2, MANY).rule(Comparisons::connective),
+                function("between").arity(3).rule(Comparisons::between),
+                function("equal_null").arity(2).rule(call -> call.forward("<=>").expr()),
+                function("greatest").alias("least").arity(2, MANY).rule(Comparisons::extreme),
+                function("in").arity(2, MANY).rule(Comparisons::in),
+                function("isnotnull").arity(1).rule(call -> shown(call, "(%s IS NOT NULL)", Exprs.isNotNull(call.arg(0)))),
+                function("isnull").arity(1).rule(call -> shown(call, "(%s IS NULL)", Exprs.isNull(call.arg(0)))),
+                function("not", BOOLEAN).alias("!").rule(call -> shown(call, "(NOT %s)", Exprs.not(call.arg(0)))));
+    }
+
+    private static Expr shown(Call call, String format, Expr result) {
+        call.showAs(format.replace("%s", call.text(0)));
+        return result;
+    }
+
+    private static Expr compare(Call call) {
+        String operator = call.name().equals("==") ? "=" : call.name();
+        call.showAs("(" + call.text(0) + " " + operator + " " + call.text(1) + ")");
+        DataType type = Coercion.comparison(call.type(0), call.type(1));
+        if (type == null) {
+            throw Arithmetic.differentTypes(call);
+        }
+        if (!operator.endsWith("=>") && !operator.equals("=") || type.kind() != DataType.Kind.CALENDAR_INTERVAL) {
+            call.checkOrderable(type);
+        }
+        Expr left = call.cast(call.arg(0), type);
+        Expr right = call.cast(call.arg(1), type);
+        return switch (operator) {
+            case "=" -> exact(BOOLEAN, "$1 = $2", left, right);
+            case "<=>" -> exact(BOOLEAN, "$1 IS NOT DISTINCT FROM $2", left, right);
+            default -> exact(BOOLEAN, "$1 " + operator + " $2", Keys.ordering(left), Keys.ordering(right));
+        };
+    }
+
+    private static Expr between(Call call) {
+        List<Expr> operands = call.args();
+        if (Exprs.isDeterministic(operands.get(0))) {
+            return within(call, operands);
+        }
+        return Exprs.let("w", operands, bound -> within(call, bound));
+    }
+
+    private static Expr within(Call call, List<Expr> operands) {
+        return Exprs.and(List.of(
+                call.invoke(">=", operands.get(0), operands.get(1)), call.invoke("<=", operands.get(0), operands.get(2))));
+    }
+
+    private static Expr in(Call call) {
+        call.showAs(IntStream.range(1, call.size())
+                .mapToObj(call::text)
+                .collect(Collectors.joining(", ", "(" + call.text(0) + " IN (", "))")));
+        DataType first = call.type(0);
+        List<Expr> operands = call.unify(call.args().stream()
+                .map(item -> Coercion.sameShape(first, item.type()) ? call.cast(item, first) : item)
+                .toList());
+        call.checkOrderable(operands.get(0).type());
+        String list = IntStream.rangeClosed(2, call.size()).mapToObj(i -> "$" + i).collect(Collectors.joining(", "));
+        return exact(BOOLEAN, "$1 IN (" + list + ")", operands);
+    }
+
+    private static Expr connective(Call call) {
+        boolean and = call.name().equals("and");
+        StringBuilder text = new StringBuilder("(".repeat(call.size() - 1)).append(call.text(0));
+        List<Expr> terms = new ArrayList<>();
+        for (int i = 0; i < call.size(); i++) {
+            text.append(i == 0 ? "" : (and ? " AND " : " OR ") + call.text(i) + ")");
+            DataType type = call.type(i);
+            if (!type.equals(BOOLEAN) && !Types.isVoid(type) && !Types.isString(type)) {
+                boolean alike = type.equals(call.type(i == 0 ? 1 : 0));
+                throw call.typeError(
+                        alike ? "BINARY_OP_WRONG_TYPE" : "BINARY_OP_DIFF_TYPES",
+                        "the binary operator requires the input type \"BOOLEAN\", not \"" + type + "\".");
+            }
+            terms.add(call.cast(call.arg(i), BOOLEAN));
+        }
+        call.showAs(text.toString());
+        Expr plain = and ? Exprs.and(terms) : Exprs.or(terms);
+        if (terms.stream().skip(1).noneMatch(Exprs::mayFail) || !Exprs.isDeterministic(plain)) {
+            return plain;
+        }
+        // DuckDB computes every term; Spark stops at the first that decides, as in: n = 0 OR total / n > 1.
+        StringBuilder template = new StringBuilder("CASE");
+        for (int i = 1; i < terms.size(); i++) {
+            template.append(and ? " WHEN NOT $" + i + " THEN false" : " WHEN $" + i + " THEN true");
+        }
+        List<Expr> parts = new ArrayList<>(terms.subList(0, terms.size() - 1));
+        parts.add(plain);
+        return exact(BOOLEAN, template + " ELSE $" + parts.size() + " END", parts);
+    }
+
+    private static Expr extreme(Call call) {
+        if (call.args().stream().anyMatch(arg -> Types.isString(arg.type()))
+                && call.args().stream().anyMatch(arg -> !Types.isString(arg.type()) && !Types.isVoid(arg.type()))) {
+            throw call.typeError("DATA_DIFF_TYPES", "Input to `" + call.name() + "` should all be the same type.");
+        }
+        List<Expr> values = call.unify(call.args());
+        DataType type = values.get(0).type();
+        call.checkOrderable(type);
+        if (!Types.isNested(type)) {
+            return Exprs.sql(type, call.name() + "($*)", values);
+        }
+        int sign = call.name().equals("least") ? -1 : 1;
+        return call.javaOnNulls(
+                type,
+                row -> row.all().stream().filter(Objects::nonNull).max((a, b) -> sign * Values.compare(a, b)).orElse(null),
+                values);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.minilake.internal.sql.function.operator;
+
+import static dev.minilake.internal.sql.function.Builtin.MANY;
+import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.sql.DataType.BOOLEAN;
+import static dev.minilake.sql.DataType.DOUBLE;
+import static dev.minilake.sql.DataType.FLOAT;
+
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.sql.DataType;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Functions that choose among their arguments, and compute only the one chosen. */
+public final class Conditionals {
+    private Conditionals() {}
+
+    public static List<Builtin> rows() {
+        return List.of(
+                function("coalesce").arity(1, MANY).rule(Conditionals::coalesce),
+                function("if").alias("iff").arity(3).rule(Conditionals::ifThen),
+                function("isnan").arity(1).rule(call ->
+                        Exprs.sql(BOOLEAN, "coalesce(isnan($1), false)", call.as(0, DOUBLE, FLOAT))),
+                function("nanvl").arity(2).rule(Conditionals::nanvl),
+                function("nullif").arity(2).rule(call -> nullIf(call, call.arg(1))),
+                function("nullifzero").arity(1).rule(call -> nullIf(call, literal(0))),
+                function("nvl").alias("ifnull").arity(2).rule(Conditionals::coalesce),
+                function("nvl2").arity(3).rule(call -> call.invoke("if", Exprs.isNotNull(call.arg(0)), call.arg(1), call.arg(2))),
+                function("when").arity(2, MANY).rule(Conditionals::caseWhen),
+                function("zeroifnull").arity(1).rule(call -> call.invoke("coalesce", call.arg(0), literal(0))));
+    }
+
+    private static Expr coalesce(Call call) {
+        return Exprs.coalesce(call.unify(call.args()));
+    }
+
+    private static Expr condition(Call call, int index) {
+        return call.require(index, BOOLEAN::equals, "BOOLEAN", BOOLEAN);
+    }
+
+    private static Expr ifThen(Call call) {
+        if (call.name().equals("if")) {
+            call.showAs("(IF(" + call.text(0) + ", " + call.text(1) + ", " + call.text(2) + "))");
+        }
+        List<Expr> branches = call.unify(call.args().subList(1, 3));
+        return Exprs.when(condition(call, 0), branches.get(0), branches.get(1));
+    }
+
+    /** The arguments are conditions and results in turn, and then perhaps the result of ELSE. */
+    private static Expr caseWhen(Call call) {
+        StringBuilder text = new StringBuilder("CASE");
+        StringBuilder template = new StringBuilder("CASE");
+        List<Expr> results = new ArrayList<>();
+        for (int i = 0; i < call.size(); i++) {
+            String keyword = i % 2 == 1 ? " THEN " : i == call.size() - 1 ? " ELSE " : " WHEN ";
+            text.append(keyword).append(call.text(i));
+            template.append(keyword).append('$').append(i + 1);
+            if (!keyword.equals(" WHEN ")) {
+                results.add(call.arg(i));
+            }
+        }
+        call.showAs(text + " END");
+        results = call.unify(results);
+        List<Expr> parts = new ArrayList<>();
+        for (int i = 0; i < call.size(); i++) {
+            parts.add(i % 2 == 0 && i < call.size() - 1 ? condition(call, i) : results.get(i / 2));
+        }
+        return Exprs.exact(results.get(0).type(), template + " END", parts);
+    }
+
+    private static Expr nanvl(Call call) {
+        boolean floats = call.type(0).equals(FLOAT) && (call.type(1).equals(FLOAT) || call.type(1).equals(DataType.VOID));
+        DataType type = floats ? FLOAT : DOUBLE;
+        return Exprs.sql(type, "CASE WHEN isnan($1) THEN $2 ELSE $1 END", call.as(0, type), call.as(1, type));
+    }
+
+    private static Expr nullIf(Call call, Expr other) {
+        Expr value = call.arg(0);
+        if (Exprs.isDeterministic(value) && !value.contains(Conditionals::isRepeated)) {
+            return nullIfEqual(call, value, other);
+        }
+        return Exprs.let("n", List.of(value, other), bound -> nullIfEqual(call, bound.get(0), bound.get(1)));
+    }
+
+    private static Expr nullIfEqual(Call call, Expr value, Expr other) {
+        return Exprs.exact(value.type(), "CASE WHEN $1 THEN NULL ELSE $2 END", call.invoke("=", value, other), value);
+    }
+
+    /** A nullif inside a nullif would double in size with each level. */
+    private static boolean isRepeated(Expr part) {
+        return part instanceof Expr.Native sql && sql.template().contains("THEN NULL ELSE");
+    }
+}

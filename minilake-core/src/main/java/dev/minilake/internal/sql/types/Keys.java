@@ -1,0 +1,43 @@
+package dev.minilake.internal.sql.types;
+
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Kind;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Stand-ins for nested values, which DuckDB orders and groups as Spark does the values themselves. */
+public final class Keys {
+    private Keys() {}
+
+    /** Inside an array or a struct, NULL is least in Spark and greatest in DuckDB. */
+    public static Expr ordering(Expr value) {
+        if (value.type().kind() == Kind.ARRAY) {
+            return Exprs.transform(value, element -> Exprs.tuple(List.of(Exprs.isNotNull(element), ordering(element))));
+        } else if (value.type().kind() != Kind.STRUCT) {
+            return value;
+        }
+        List<Expr> parts = new ArrayList<>();
+        for (Expr field : Exprs.fields(value)) {
+            parts.add(Exprs.isNotNull(field));
+            parts.add(ordering(field));
+        }
+        return Exprs.unlessNull(value, Exprs.tuple(parts));
+    }
+
+    /** The same value with the entries of its maps sorted, since their order does not count in GROUP BY. */
+    public static Expr grouping(Expr value) {
+        DataType type = value.type();
+        if (!Types.contains(type, part -> part.kind() == Kind.MAP)) {
+            return value;
+        } else if (type.kind() == Kind.ARRAY) {
+            return Exprs.transform(value, Keys::grouping);
+        } else if (type.kind() == Kind.MAP) {
+            Expr entries = grouping(Exprs.entries(value));
+            return Exprs.fromEntries(Exprs.exact(entries.type(), "list_sort($1)", entries));
+        }
+        return Exprs.unlessNull(value, Exprs.struct(type, Exprs.fields(value).stream().map(Keys::grouping).toList()));
+    }
+}
