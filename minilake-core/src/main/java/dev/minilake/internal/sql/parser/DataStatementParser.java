@@ -1,0 +1,208 @@
+package dev.minilake.internal.sql.parser;
+
+import dev.minilake.internal.sql.ast.DataStatement;
+import dev.minilake.internal.sql.ast.DataStatement.Assignment;
+import dev.minilake.internal.sql.ast.DataStatement.MergeAction;
+import dev.minilake.internal.sql.ast.DataStatement.MergeClause;
+import dev.minilake.internal.sql.ast.DataStatement.MergeMatch;
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.Name;
+import dev.minilake.internal.sql.ast.PartitionValue;
+import dev.minilake.internal.sql.ast.Query;
+import dev.minilake.internal.sql.ast.Relation;
+import dev.minilake.internal.sql.ast.Statement;
+import dev.minilake.internal.sql.error.Position;
+import dev.minilake.internal.sql.error.SqlError;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** INSERT, UPDATE, DELETE, MERGE and COPY INTO. */
+final class DataStatementParser extends Grammar {
+    private final RelationParser relations;
+
+    DataStatementParser(Tokens in) {
+        super(in);
+        this.relations = new RelationParser(in);
+    }
+
+    /** A query or a change of rows, either of which may start with WITH. */
+    Statement queryOrChange() {
+        Query.With with = new QueryParser(in).with();
+        if (in.accept("INSERT")) {
+            return insert(with);
+        }
+        if (in.accept("MERGE")) {
+            return merge(with);
+        }
+        if (in.accept("UPDATE")) {
+            Name table = name();
+            String alias = relations.alias();
+            in.expect("SET");
+            return new DataStatement.Update(with, table, alias, list(this::assignment), expressionAfter("WHERE"));
+        }
+        if (in.accept("DELETE")) {
+            in.expect("FROM");
+            return new DataStatement.Delete(with, name(), relations.alias(), expressionAfter("WHERE"));
+        }
+        return new Statement.Select(QueryParser.attach(with, query()));
+    }
+
+    Assignment assignment() {
+        Name column = name();
+        in.expectAny("=", "==");
+        return new Assignment(column, expression());
+    }
+
+    Statement copyInto() {
+        in.expect("COPY", "INTO");
+        Name table = nameOrPath();
+        List<String> columns = in.accept("BY", "POSITION") ? List.of() : optionalIdentifiers();
+        if (in.peek(-1).is("POSITION")) {
+            throw unsupported("COPY INTO ... BY POSITION");
+        }
+        in.expect("FROM");
+        List<Expression> select = List.of();
+        if (in.accept("(", "SELECT")) {
+            select = list(new ExpressionParser(in)::named);
+            in.expect("FROM");
+        }
+        String path = string();
+        if (in.accept("WITH")) {
+            throw unsupported("credentials and encryption in COPY INTO");
+        }
+        if (!select.isEmpty()) {
+            in.expect(")");
+        }
+        in.expect("FILEFORMAT");
+        in.accept("=");
+        String format = identifierOrString().toUpperCase(Locale.ROOT);
+        boolean validate = in.accept("VALIDATE");
+        Integer validateRows = null;
+        if (validate && !in.accept("ALL") && in.peek().isNumber()) {
+            validateRows = integer();
+            in.expect("ROWS");
+        }
+        List<String> files = in.accept("FILES", "=") ? parenthesizedList(this::string) : List.of();
+        String pattern = stringAfter("PATTERN", "=");
+        Map<String, String> formatOptions = in.accept("FORMAT_OPTIONS") ? properties() : Map.of();
+        Map<String, String> copyOptions = in.accept("COPY_OPTIONS") ? properties() : Map.of();
+        return new DataStatement.CopyInto(
+                table, columns, path, select, format, validate, validateRows, files, pattern, formatOptions, copyOptions);
+    }
+
+    private Statement insert(Query.@Nullable With with) {
+        boolean evolution = in.accept("WITH", "SCHEMA", "EVOLUTION");
+        boolean overwrite = in.expectAny("INTO", "OVERWRITE").equals("OVERWRITE");
+        if (overwrite && (in.at("LOCAL", "DIRECTORY") || (in.at("DIRECTORY") && !in.startsQuery(1)))) {
+            throw unsupported("INSERT OVERWRITE DIRECTORY");
+        }
+        in.accept("TABLE");
+        Name table = name();
+        if (in.at("WITH", "(")) {
+            throw unsupported("options in INSERT");
+        }
+        String alias = in.accept("AS") || in.peek(1).is("REPLACE") ? identifier() : null;
+        List<PartitionValue> partition = partition();
+        if (ifNotExists()) {
+            throw unsupported("INSERT OVERWRITE ... IF NOT EXISTS");
+        }
+        List<String> columns = in.holdsQuery(0) ? List.of() : optionalIdentifiers();
+        boolean byName = in.accept("BY", "NAME");
+        Expression replaceWhere = expressionAfter("REPLACE", "WHERE");
+        List<String> replaceUsing = in.accept("REPLACE", "USING") ? identifiers() : List.of();
+        Expression replaceOn = expressionAfter("REPLACE", "ON");
+        Query source = QueryParser.attach(with, query());
+        return new DataStatement.Insert(
+                table,
+                alias,
+                overwrite,
+                partition,
+                columns,
+                byName,
+                evolution,
+                replaceWhere,
+                replaceUsing,
+                replaceOn,
+                source,
+                replaceOn == null ? null : relations.alias());
+    }
+
+    private Statement merge(Query.@Nullable With with) {
+        boolean evolution = in.accept("WITH", "SCHEMA", "EVOLUTION");
+        in.expect("INTO");
+        Name table = name();
+        String alias = relations.alias();
+        in.expect("USING");
+        Relation source = relations.primary();
+        in.expect("ON");
+        Expression on = expression();
+        List<MergeClause> clauses = new ArrayList<>();
+        Set<MergeMatch> unconditional = EnumSet.noneOf(MergeMatch.class);
+        while (in.at("WHEN")) {
+            MergeClause clause = mergeClause();
+            if (unconditional.contains(clause.match())) {
+                throw SqlError.of(
+                                "NON_LAST_" + clause.match() + (clause.match() == MergeMatch.NOT_MATCHED ? "_BY_TARGET" : "")
+                                        + "_CLAUSE_OMIT_CONDITION",
+                                "When there are more than one %s clauses in a MERGE statement, only the last can omit"
+                                        + " the condition.",
+                                clause.match().name().replace('_', ' '))
+                        .at(clause.position());
+            }
+            if (clause.condition() == null) {
+                unconditional.add(clause.match());
+            }
+            clauses.add(clause);
+        }
+        if (clauses.isEmpty()) {
+            throw error("MERGE_WITHOUT_WHEN", "There must be at least one WHEN clause in a MERGE statement.");
+        }
+        return new DataStatement.Merge(with, evolution, table, alias, source, on, clauses);
+    }
+
+    private MergeClause mergeClause() {
+        Position position = in.next().position();
+        MergeMatch match = MergeMatch.MATCHED;
+        if (!in.accept("MATCHED")) {
+            in.expect("NOT", "MATCHED");
+            match = in.accept("BY", "SOURCE") ? MergeMatch.NOT_MATCHED_BY_SOURCE : MergeMatch.NOT_MATCHED;
+            in.accept("BY", "TARGET");
+        }
+        Expression condition = expressionAfter("AND");
+        in.expect("THEN");
+        MergeAction action = MergeAction.valueOf(
+                match == MergeMatch.NOT_MATCHED ? in.expectAny("INSERT") : in.expectAny("UPDATE", "DELETE"));
+        if (action == MergeAction.UPDATE) {
+            in.expect("SET");
+        }
+        boolean star = action != MergeAction.DELETE && match != MergeMatch.NOT_MATCHED_BY_SOURCE && in.accept("*");
+        List<Name> except = star && in.accept("EXCEPT") ? parenthesizedList(this::name) : List.of();
+        List<Assignment> assignments = List.of();
+        if (!star && action != MergeAction.DELETE) {
+            assignments = action == MergeAction.UPDATE ? list(this::assignment) : insertedValues();
+        }
+        return new MergeClause(match, condition, action, star, except, assignments, position);
+    }
+
+    private List<Assignment> insertedValues() {
+        List<Name> columns = parenthesizedList(this::name);
+        in.expect("VALUES");
+        List<Expression> values = parenthesizedList(this::expression);
+        if (columns.size() != values.size()) {
+            throw error(
+                    "MERGE_INSERT_VALUE_COUNT_MISMATCH",
+                    "The number of inserted values (%d) does not match the number of columns (%d).",
+                    values.size(),
+                    columns.size());
+        }
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> new Assignment(columns.get(i), values.get(i)))
+                .toList();
+    }
+}

@@ -1,0 +1,141 @@
+package dev.minilake.internal.sql.parser;
+
+import dev.minilake.internal.sql.ast.AccessStatement;
+import dev.minilake.internal.sql.ast.DataStatement;
+import dev.minilake.internal.sql.ast.Name;
+import dev.minilake.internal.sql.ast.ObjectStatement;
+import dev.minilake.internal.sql.ast.ObjectType;
+import dev.minilake.internal.sql.ast.ShowStatement;
+import dev.minilake.internal.sql.ast.Statement;
+import dev.minilake.internal.sql.error.SqlError;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the rule for a statement by its first word, and reads the short statements itself. */
+final class StatementParser extends Grammar {
+    private static final Set<String> OTHER_OBJECTS = Set.of(
+            "STREAMING", "LIVE", "OR", "SHARE", "RECIPIENT", "PROVIDER", "CONNECTION", "SERVER", "LOCATION", "FOREIGN",
+            "STORAGE", "SERVICE", "CREDENTIAL", "PROCEDURE", "INDEX", "BLOOMFILTER", "POLICY", "GROUP", "FLOW", "MODEL");
+
+    StatementParser(Tokens in) {
+        super(in);
+    }
+
+    Statement statement() {
+        String word = in.peek().key();
+        return switch (word) {
+            case "CREATE", "REPLACE" -> new CreateParser(in).create();
+            case "ALTER" -> new AlterParser(in).alter();
+            case "COMMENT" -> new AlterParser(in).commentOn();
+            case "DROP" -> drop();
+            case "UNDROP" -> {
+                in.expect("UNDROP", "TABLE");
+                yield new ObjectStatement.Undrop(name());
+            }
+            case "TRUNCATE" -> {
+                in.expect("TRUNCATE", "TABLE");
+                yield new DataStatement.Truncate(name(), partition());
+            }
+            case "COPY" -> new DataStatementParser(in).copyInto();
+            case "SHOW" -> new ShowParser(in).show();
+            case "DESC", "DESCRIBE" -> new ShowParser(in).describe();
+            case "LIST" -> listFiles();
+            case "USE" -> new SessionParser(in).use();
+            case "SET" -> in.at("SET", "TAG", "ON") ? new AlterParser(in).tagOn() : new SessionParser(in).set();
+            case "UNSET" -> new AlterParser(in).tagOn();
+            case "RESET" -> new SessionParser(in).reset();
+            case "DECLARE" -> new SessionParser(in).declare();
+            case "EXECUTE" -> new SessionParser(in).executeImmediate();
+            case "GRANT", "REVOKE" -> privileges();
+            case "EXPLAIN" -> explain();
+            case "RESTORE", "OPTIMIZE", "VACUUM", "ANALYZE", "REFRESH", "CACHE", "UNCACHE", "CLEAR", "MSCK", "REPAIR" ->
+                new MaintenanceParser(in).statement();
+            case "BEGIN" -> throw unsupported("SQL scripts and transactions (BEGIN)");
+            case "START", "COMMIT", "ROLLBACK" -> throw unsupported("transactions");
+            case "CALL", "LOAD", "ADD", "CONVERT", "FSCK", "REORG", "GENERATE", "SYNC", "DENY", "PUT", "GET", "REMOVE",
+                    "APPLY" -> throw unsupported("the " + word + " statement");
+            default -> new DataStatementParser(in).queryOrChange();
+        };
+    }
+
+    static @Nullable ObjectType optionalObjectType(Tokens in) {
+        if (in.acceptAny("DATABASE", "NAMESPACE")) {
+            return ObjectType.SCHEMA;
+        }
+        for (ObjectType type : ObjectType.values()) {
+            if (in.accept(type.name().split("_"))) {
+                return type;
+            }
+        }
+        return null;
+    }
+
+    static ObjectType objectType(Tokens in, String verb) {
+        ObjectType type = optionalObjectType(in);
+        if (type == null) {
+            throw unknownObject(in, verb);
+        }
+        return type;
+    }
+
+    /** Refuses a kind of object that only Databricks has by name, and anything else as bad syntax. */
+    static SqlError unknownObject(Tokens in, String verb) {
+        if (!OTHER_OBJECTS.contains(in.peek().key())) {
+            return in.unexpected();
+        }
+        String kind = in.at("OR", "REFRESH") ? "OR REFRESH" : in.peek().key() + (in.peek(1).is("TABLE") ? " TABLE" : "");
+        return SqlError.unsupported(verb + " " + kind).at(in.position());
+    }
+
+    static AccessStatement.Securable securable(Tokens in) {
+        in.expect("ON");
+        boolean bare = !in.at("METASTORE") && (in.peek(1).is(".") || in.peek(1).is("TO") || in.endsAt(1));
+        ObjectType type = bare ? null : optionalObjectType(in);
+        boolean nameless = type == ObjectType.METASTORE || type == ObjectType.ANY_FILE;
+        return new AccessStatement.Securable(
+                type == null ? ObjectType.TABLE : type, nameless ? null : new StatementParser(in).name());
+    }
+
+    private Statement drop() {
+        in.expect("DROP");
+        boolean temporary = in.acceptAny("TEMPORARY", "TEMP");
+        ObjectType type = in.accept("VAR") ? ObjectType.VARIABLE : objectType(in, "DROP");
+        boolean ifExists = ifExists();
+        Name name = name();
+        boolean cascade = in.atAny("CASCADE", "RESTRICT", "PURGE", "FORCE") && in.next().is("CASCADE");
+        return new ObjectStatement.Drop(type, name, ifExists, cascade, temporary);
+    }
+
+    private Statement listFiles() {
+        in.expect("LIST");
+        return new ShowStatement.ListFiles(string(), in.accept("LIMIT") ? integer() : null);
+    }
+
+    private Statement privileges() {
+        boolean grant = in.next().is("GRANT");
+        List<String> privileges = list(this::privilege);
+        AccessStatement.Securable on = securable(in);
+        in.expect(grant ? "TO" : "FROM");
+        String principal = identifierOrString();
+        return grant
+                ? new AccessStatement.Grant(privileges, on, principal)
+                : new AccessStatement.Revoke(privileges, on, principal);
+    }
+
+    private String privilege() {
+        StringJoiner words = new StringJoiner("_");
+        do {
+            words.add(identifier().toUpperCase(Locale.ROOT));
+        } while (in.peek().isName() && !in.at("ON"));
+        return words.toString().equals("ALL") ? "ALL_PRIVILEGES" : words.toString();
+    }
+
+    private Statement explain() {
+        in.expect("EXPLAIN");
+        String mode = in.atAny("EXTENDED", "CODEGEN", "COST", "FORMATTED", "LOGICAL") ? in.next().key() : null;
+        return new Statement.Explain(mode, in.nested(this::statement));
+    }
+}
