@@ -43,6 +43,6 @@ public sealed interface QueryBody permits Query, QueryBody.Select, QueryBody.Set
         EXCEPT
     }
 
-    /** An inline table. A cell may be an {@link Expression.Alias}, which in the first row names the column. */
+    /** An inline table. */
     record Values(List<List<Expression>> rows, Position position) implements QueryBody {}
 }

@@ -168,9 +168,13 @@ final class QueryParser extends Grammar {
 
     private static List<Expression> cells(Expression row) {
         if (row instanceof Expression.Call call && String.join(".", call.name().parts()).equalsIgnoreCase("struct")) {
-            return call.arguments();
+            return withoutAliases(call.arguments());
         }
-        return row instanceof Expression.Row cells ? cells.items() : List.of(row);
+        return row instanceof Expression.Row cells ? withoutAliases(cells.items()) : List.of(row);
+    }
+
+    private static List<Expression> withoutAliases(List<Expression> cells) {
+        return cells.stream().map(cell -> cell instanceof Expression.Alias alias ? alias.expression() : cell).toList();
     }
 
     private Query.CommonTable commonTable(Set<String> names) {

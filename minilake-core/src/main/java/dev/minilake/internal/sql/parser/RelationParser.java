@@ -141,7 +141,8 @@ final class RelationParser extends Grammar {
                 && !NEVER_ALIASES.contains(word)
                 && !in.peek(1).is("BY")
                 && (!CLAUSES.contains(word) || in.closesAt(1) || in.peek(1).is("WHERE"));
-        return in.accept("AS") || bare ? declaredIdentifier() : null;
+        // In "AS (a, b)", AS is itself the alias.
+        return (!in.peek(1).is("(") && in.accept("AS")) || bare ? declaredIdentifier() : null;
     }
 
     Relation aliased(Relation input) {
