@@ -48,6 +48,13 @@ public sealed interface Expr {
         return contains(kind::isInstance);
     }
 
+    /** The first part of that kind, which must exist. */
+    default <T extends Expr> T find(Class<T> kind) {
+        return kind.isInstance(this)
+                ? kind.cast(this)
+                : children().stream().filter(child -> child.contains(kind)).findFirst().orElseThrow().find(kind);
+    }
+
     private static List<Expr> map(List<Expr> list, UnaryOperator<Expr> change) {
         List<Expr> changed = new ArrayList<>(list.size());
         for (Expr item : list) {
@@ -228,6 +235,11 @@ public sealed interface Expr {
         @Override
         public Expr mapChildren(UnaryOperator<Expr> change) {
             return new Generator(change.apply(rows));
+        }
+
+        /** Gives one row of NULLs where this gives none. */
+        public Generator outer() {
+            return new Generator(Exprs.sql(rows.type(), "CASE WHEN len($1) > 0 THEN $1 ELSE [NULL] END", rows));
         }
     }
 }

@@ -35,6 +35,12 @@ public final class Coercion {
         return common;
     }
 
+    /** As {@link #common(List)}, where a string does not mix with other types. */
+    public static @Nullable DataType commonWithoutParsing(List<DataType> types) {
+        DataType common = common(types);
+        return common == null || types.stream().anyMatch(type -> isString(type) && !isString(common)) ? null : common;
+    }
+
     public static @Nullable DataType common(DataType left, DataType right) {
         if (left.equals(right) || isVoid(right)) {
             return left;

@@ -118,8 +118,7 @@ public final class Comparisons {
     }
 
     private static Expr extreme(Call call) {
-        if (call.args().stream().anyMatch(arg -> Types.isString(arg.type()))
-                && call.args().stream().anyMatch(arg -> !Types.isString(arg.type()) && !Types.isVoid(arg.type()))) {
+        if (Coercion.commonWithoutParsing(call.args().stream().map(Expr::type).toList()) == null) {
             throw call.typeError("DATA_DIFF_TYPES", "Input to `" + call.name() + "` should all be the same type.");
         }
         List<Expr> values = call.unify(call.args());

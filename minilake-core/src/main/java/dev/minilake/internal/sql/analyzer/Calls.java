@@ -1,0 +1,174 @@
+package dev.minilake.internal.sql.analyzer;
+
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.sql.DataType.BOOLEAN;
+
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.SortItem;
+import dev.minilake.internal.sql.ast.Window;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Modifiers;
+import dev.minilake.internal.sql.function.all.Builtins;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.SortKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves function calls, with the clauses that aggregates take. */
+final class Calls {
+    private final Expressions expressions;
+    private final Context context;
+
+    Calls(Expressions expressions) {
+        this.expressions = expressions;
+        this.context = expressions.context();
+    }
+
+    /** The built-in function of that name, which may be qualified by {@code system.builtin}. */
+    static @Nullable Builtin builtin(List<String> name) {
+        String qualifier = String.join(".", name.subList(0, name.size() - 1)).toLowerCase(Locale.ROOT);
+        String last = name.get(name.size() - 1);
+        boolean reachable = !last.contains(" ") && Set.of("", "builtin", "system.builtin").contains(qualifier);
+        return reachable ? Builtins.ALL.find(last) : null;
+    }
+
+    Argument resolve(Expression.Call node) {
+        List<String> name = context.name(node.name());
+        Builtin function = builtin(name);
+        if (function == null) {
+            Environment.Routine routine = context.environment().routine(name);
+            if (routine == null) {
+                throw SqlError.of(
+                        "UNRESOLVED_ROUTINE",
+                        "Cannot resolve routine %s on search path [`system`.`builtin`, `system`.`session`, %s].",
+                        SqlError.quote(name),
+                        SqlError.quote(List.of(context.environment().currentCatalog(), context.environment().currentSchema())));
+            }
+            checkClauses(node, routine.name().get(routine.name().size() - 1), null);
+            return new Routines(expressions).scalar(routine, node.arguments());
+        }
+        String called = name.get(name.size() - 1).toLowerCase(Locale.ROOT);
+        if (function.refusal() != null) {
+            return context.call(called);
+        }
+        checkClauses(node, called, function);
+        if (function.kind() == Builtin.Kind.AGGREGATE || function.kind() == Builtin.Kind.WINDOW) {
+            return aggregate(node, called, function);
+        }
+        return function.bind(called, arguments(expressions, node, called, function), Modifiers.NONE, context.environment(), Builtins.ALL);
+    }
+
+    private static void checkClauses(Expression.Call node, String name, @Nullable Builtin function) {
+        Builtin.Kind kind = function == null ? Builtin.Kind.SCALAR : function.kind();
+        String refused = null;
+        if (kind != Builtin.Kind.AGGREGATE && (node.distinct() || node.filter() != null)) {
+            refused = node.distinct() ? "DISTINCT" : "FILTER CLAUSE";
+        } else if (Boolean.TRUE.equals(node.ignoreNulls()) && (function == null || !function.accepts(Builtin.Clause.IGNORE_NULLS))) {
+            refused = "IGNORE NULLS";
+        } else if (!node.withinGroup().isEmpty() && (function == null || !function.accepts(Builtin.Clause.WITHIN_GROUP))) {
+            refused = "WITHIN GROUP (ORDER BY ...)";
+        }
+        if (refused != null) {
+            throw SqlError.of("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "The function %s does not support %s.", SqlError.quote(name), refused);
+        } else if (node.over() == null && kind == Builtin.Kind.WINDOW) {
+            throw SqlError.of("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "Window function %s requires an OVER clause.", SqlError.quote(name));
+        } else if (node.over() != null && (kind == Builtin.Kind.SCALAR || kind == Builtin.Kind.GENERATOR)) {
+            throw SqlError.of("UNSUPPORTED_EXPR_FOR_WINDOW", "The function %s is not supported within a window function.", SqlError.quote(name));
+        } else if (node.over() != null && node.distinct()) {
+            throw SqlError.of("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "Distinct window functions are not supported.");
+        }
+    }
+
+    private static List<Argument> arguments(Expressions resolver, Expression.Call node, String name, Builtin function) {
+        List<Expression> written = node.arguments();
+        if (name.equals("count") && written.size() == 1 && written.get(0) instanceof Expression.Star star && !node.distinct()) {
+            if (!star.qualifier().isEmpty()) {
+                throw SqlError.of("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "count(table.*) is not allowed. Use count(*).");
+            }
+            return List.of(Argument.of(literal(1)));
+        }
+        return new NamedArguments(resolver, written).arrange(name, function.parameterNames(), index -> {
+            Expr value = function.defaultAt(index);
+            return value == null ? null : Argument.of(value);
+        });
+    }
+
+    static void refuseGenerators(List<Argument> arguments) {
+        for (Argument argument : arguments) {
+            if (argument.expr() instanceof Expr.Generator) {
+                throw SqlError.of(
+                        "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "The generator \"%s\" cannot be nested in an expression.", argument.text());
+            }
+        }
+    }
+
+    private Argument aggregate(Expression.Call node, String name, Builtin function) {
+        Window over = node.over();
+        Outer outer = context.outer();
+        List<Expr.Column> outerBefore = outer == null ? List.of() : outer.columns();
+        Expressions inner = over != null ? expressions : new Expressions(context, expressions.names().insideAggregate());
+        List<Argument> arguments = arguments(inner, node, name, function);
+        List<Argument> sorted = node.withinGroup().stream().map(item -> inner.resolve(item.expression())).toList();
+        Expression filterSyntax = node.filter();
+        Argument filter = filterSyntax == null ? null : inner.resolve(filterSyntax);
+        checkInputs(Stream.concat(arguments.stream(), sorted.stream()).toList(), filter, over != null);
+
+        List<SortKey> order = new ArrayList<>();
+        StringJoiner orderText = new StringJoiner(", ", " WITHIN GROUP (ORDER BY ", ")").setEmptyValue("");
+        for (SortItem item : node.withinGroup()) {
+            Argument key = sorted.get(order.size());
+            order.add(new SortKey(key.expr(), item.ascending(), item.nullsFirst()));
+            orderText.add(name.startsWith("percentile") ? key.text() + (item.ascending() ? "" : " DESC") : Windows.text(key, item));
+        }
+        Modifiers modifiers = new Modifiers(node.distinct(), node.ignoreNulls(), order);
+        Argument bound = function.bind(name, arguments, modifiers, context.environment(), Builtins.ALL);
+        Argument result = new Argument(bound.expr(), bound.text() + orderText);
+        if (filter != null) {
+            result = new Argument(filtered(result.expr(), filter.expr()), result.text() + " FILTER (WHERE " + filter.text() + ")");
+        }
+        if (over != null) {
+            return new Windows(expressions, over).apply(result, name, function.kind() == Builtin.Kind.WINDOW);
+        }
+        return outer != null && outer.owns(result.expr())
+                ? result.with(outer.liftAggregate(result.expr(), result.text(), outerBefore))
+                : result;
+    }
+
+    /** A function may be made of several of DuckDB's aggregates. */
+    static Expr filtered(Expr function, Expr condition) {
+        return function.rewrite(part -> part instanceof Expr.Aggregate aggregate ? aggregate.where(condition) : null);
+    }
+
+    private static void checkInputs(List<Argument> inputs, @Nullable Argument filter, boolean windowed) {
+        for (Argument input : inputs) {
+            if (!windowed && input.expr().contains(Expr.Aggregate.class)) {
+                throw SqlError.of("NESTED_AGGREGATE_FUNCTION", "An aggregate function is not allowed in the argument of another.");
+            } else if (!windowed && input.expr().contains(Expr.Window.class)) {
+                throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "A window function is not allowed inside an aggregate function.");
+            } else if (!windowed && !Exprs.isDeterministic(input.expr())) {
+                throw SqlError.of(
+                        "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+                        "Non-deterministic expression \"%s\" should not appear in the arguments of an aggregate function.",
+                        input.text());
+            }
+        }
+        if (filter == null) {
+            return;
+        }
+        String fault = !filter.type().equals(BOOLEAN) ? "NOT_BOOLEAN"
+                : filter.expr().contains(Expr.Aggregate.class) ? "CONTAINS_AGGREGATE"
+                : filter.expr().contains(Expr.Window.class) ? "CONTAINS_WINDOW_FUNCTION"
+                : Exprs.isDeterministic(filter.expr()) ? null : "NON_DETERMINISTIC";
+        if (fault != null) {
+            throw SqlError.of("INVALID_AGGREGATE_FILTER." + fault, "The FILTER expression \"%s\" in an aggregate function is invalid.", filter.text());
+        }
+    }
+}

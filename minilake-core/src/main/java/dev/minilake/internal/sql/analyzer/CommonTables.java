@@ -1,0 +1,128 @@
+package dev.minilake.internal.sql.analyzer;
+
+import static dev.minilake.internal.sql.plan.Exprs.exact;
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.internal.sql.plan.Exprs.sql;
+import static dev.minilake.sql.DataType.INT;
+
+import dev.minilake.internal.sql.ast.Query;
+import dev.minilake.internal.sql.ast.QueryBody;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.Plan;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The named queries of a WITH clause. */
+final class CommonTables {
+    private static final int DEFAULT_RECURSION_LEVELS = 100;
+
+    private final List<Plan.Definition> definitions = new ArrayList<>();
+    private final boolean standalone;
+    private Context context;
+    private boolean referencedItself;
+
+    /** A {@code standalone} reference brings the definitions with it, for a statement that has no one plan to put them on. */
+    CommonTables(Context enclosing, Query.With with, boolean standalone) {
+        this.context = enclosing;
+        this.standalone = standalone;
+        Set<String> seen = new HashSet<>();
+        for (Query.CommonTable table : with.tables()) {
+            if (!seen.add(table.name().toLowerCase(Locale.ROOT))) {
+                throw SqlError.of("DUPLICATED_CTE_NAMES", "CTE definition can't have duplicate names: %s.", SqlError.quote(table.name())).at(table.position());
+            }
+            context = enclosing.analysis().nested(table.position(), () -> define(table, with.recursive()));
+        }
+    }
+
+    /** The context in which the names are visible. */
+    Context context() {
+        return context;
+    }
+
+    List<Plan.Definition> definitions() {
+        return definitions;
+    }
+
+    private Context define(Query.CommonTable table, boolean mayRecurse) {
+        String name = "w" + context.analysis().newId();
+        Query query = table.query();
+        referencedItself = false;
+        Result result = mayRecurse && query.body() instanceof QueryBody.SetOperation union && union.operator() == QueryBody.SetOperator.UNION
+                ? recursive(table, name, union)
+                : null;
+        if (result == null) {
+            result = new Queries(mayRecurse ? context.withTable(table.name(), CommonTables::misplacedReference) : context).query(query);
+        }
+        List<String> names = Relations.rename(result.names(), table.columns());
+        List<DataType> types = result.plan().output().stream().map(Expr::type).toList();
+        definitions.add(new Plan.Definition(name, result.plan(), referencedItself));
+        List<Plan.Definition> visible = List.copyOf(definitions);
+        return context.withTable(table.name(), () -> {
+            Plan scan = scan(name, types, names.size());
+            return new Result(standalone ? new Plan.With(visible, scan) : scan, names);
+        });
+    }
+
+    private Plan scan(String name, List<DataType> types, int shown) {
+        List<Expr.Column> columns = context.newColumns(types);
+        return Plan.select(new Plan.Scan((unused, filter) -> name, columns), columns.subList(0, shown));
+    }
+
+    private static Result misplacedReference() {
+        throw SqlError.of("INVALID_RECURSIVE_REFERENCE.PLACE", "A recursive query must be a UNION ALL that refers to itself only in its last part.");
+    }
+
+    /** Null if the query does not refer to itself. The plan has one more column, which counts the steps. */
+    private @Nullable Result recursive(Query.CommonTable table, String name, QueryBody.SetOperation union) {
+        Query query = table.query();
+        Query.With with = query.with();
+        Context inside = with == null ? context : new CommonTables(context, with, true).context();
+        List<QueryBody> inputs = union.inputs();
+        Queries anchors = new Queries(inside.withTable(table.name(), CommonTables::misplacedReference));
+        List<Result> starts = inputs.subList(0, inputs.size() - 1).stream().map(anchors::body).toList();
+        Result anchor = starts.size() == 1 ? starts.get(0) : anchors.combine(union, starts);
+        List<String> names = Relations.rename(anchor.names(), table.columns());
+        List<DataType> types = anchor.columns().stream().map(Field::type).toList();
+        List<DataType> counted = Stream.concat(types.stream(), Stream.of(INT)).toList();
+        Result step = new Queries(inside.withTable(table.name(), () -> {
+            referencedItself = true;
+            return new Result(scan(name, counted, names.size()), names);
+        })).body(inputs.get(inputs.size() - 1));
+        if (!referencedItself) {
+            return null;
+        } else if (!union.all()) {
+            throw SqlError.of("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "A recursive query needs UNION ALL.");
+        } else if (!query.orderBy().isEmpty() || query.limit() != null || query.offset() != null) {
+            throw SqlError.unsupported("ORDER BY or LIMIT on the UNION ALL of a recursive query");
+        }
+        List<DataType> merged = anchors.combine(union, List.of(anchor, step)).columns().stream().map(Field::type).toList();
+        if (!merged.equals(types)) {
+            throw SqlError.of("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE", "The recursive part gives the types %s, but the first part %s.", merged, types);
+        }
+        Plan first = Plan.extend(anchor.plan(), List.of(context.computed(literal(1))));
+        int levels = Objects.requireNonNullElse(table.maxRecursion(), DEFAULT_RECURSION_LEVELS);
+        Plan next = withLevel(context.castAll(step.plan(), types), scan(name, counted, counted.size()), levels);
+        return new Result(new Plan.SetOperation("UNION ALL", List.of(first, next), context.newColumns(counted)), names);
+    }
+
+    private Plan withLevel(Plan step, Plan previous, int levels) {
+        Expr.Column last = previous.output().get(previous.output().size() - 1);
+        Plan.Computed level = context.computed(exact(INT, "max($1)", last));
+        Plan joined = new Plan.Join(Plan.JoinKind.INNER, step, new Plan.Grouping(previous, List.of(), List.of(), List.of(level)), null, false);
+        Expr failure = Exprs.raise(INT, "RECURSION_LEVEL_LIMIT_EXCEEDED",
+                "Recursion level limit " + levels + " reached but query has not exhausted. Try a higher MAX RECURSION LEVEL.");
+        List<Expr> columns = new ArrayList<>(step.output());
+        columns.add(sql(INT, "CASE WHEN $1 >= $2 THEN $3 ELSE $1 + 1 END", level.column(), literal(levels), failure));
+        return context.project(joined, columns);
+    }
+}

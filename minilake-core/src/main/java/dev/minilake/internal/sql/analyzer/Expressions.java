@@ -1,0 +1,280 @@
+package dev.minilake.internal.sql.analyzer;
+
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.sql.DataType.BOOLEAN;
+import static dev.minilake.sql.DataType.TIMESTAMP;
+
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.error.Position;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.function.all.Builtins;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.types.Casts;
+import dev.minilake.internal.sql.types.ValueCasts;
+import dev.minilake.internal.sql.value.DateTimes;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.ValueText;
+import dev.minilake.sql.DataType;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves the expressions of one clause. Aggregates, windows and generators stay in place, for the caller to take out. */
+final class Expressions {
+    private final Context context;
+    private final Names names;
+
+    Expressions(Context context, Names names) {
+        this.context = context;
+        this.names = names;
+    }
+
+    Context context() {
+        return context;
+    }
+
+    Names names() {
+        return names;
+    }
+
+    Argument resolve(Expression node) {
+        return context.analysis().nested(node.position(), () -> dispatch(node));
+    }
+
+    /** Resolves a list in which a star stands for its columns. */
+    List<Argument> resolveAll(List<Expression> nodes) {
+        List<Argument> resolved = new ArrayList<>();
+        for (Expression node : nodes) {
+            if (node instanceof Expression.Star star) {
+                resolved.addAll(context.analysis().nested(star.position(), () -> new Stars(context, names).expand(star)));
+            } else {
+                resolved.add(resolve(node));
+            }
+        }
+        return resolved;
+    }
+
+    /** An expression that is computed from one row. {@code clause} names where it stands. */
+    Argument scalar(Expression node, String clause) {
+        Argument resolved = resolve(node);
+        Expr expr = resolved.expr();
+        if (expr.contains(Expr.Generator.class)) {
+            throw misplacedGenerator(resolved).at(node.position());
+        }
+        boolean aggregate = expr.contains(Expr.Aggregate.class);
+        if (aggregate || expr.contains(Expr.Window.class)) {
+            throw SqlError.of(
+                            aggregate && clause.equals("WHERE") ? "INVALID_WHERE_CONDITION" : "UNSUPPORTED_EXPR_FOR_OPERATOR",
+                            "Aggregate and window functions are not allowed in %s: \"%s\".",
+                            clause,
+                            resolved.text())
+                    .at(node.position());
+        }
+        return resolved;
+    }
+
+    static SqlError misplacedGenerator(Argument holder) {
+        return SqlError.of(
+                "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "A generator is not supported outside the SELECT clause: \"%s\".", holder.text());
+    }
+
+    /** The condition of WHERE or ON. Its terms stay a plain AND, in which DuckDB finds join keys and filters. */
+    Expr condition(Expression node, String clause) {
+        if (node instanceof Expression.And and) {
+            List<Expr> terms = new ArrayList<>();
+            for (Expression term : and.terms()) {
+                terms.add(term instanceof Expression.And ? condition(term, clause) : conjunct(term, clause));
+            }
+            return Exprs.and(terms);
+        }
+        return asCondition(scalar(node, clause), clause, node.position());
+    }
+
+    private Expr conjunct(Expression node, String clause) {
+        Argument term = scalar(node, clause);
+        if (term.type().equals(BOOLEAN)) {
+            return term.expr();
+        }
+        return context.analysis().nested(node.position(), () -> context.call("and", Argument.of(Exprs.TRUE), term).expr());
+    }
+
+    Expr asCondition(Argument value, String clause, Position position) {
+        if (!value.type().equals(BOOLEAN) && !Types.isVoid(value.type())) {
+            throw SqlError.of(
+                            clause.equals("ON") ? "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE" : "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
+                            "The condition \"%s\" of %s has the type \"%s\", and must be a boolean.",
+                            value.text(),
+                            clause,
+                            value.type())
+                    .at(position);
+        }
+        return context.cast(value.expr(), BOOLEAN);
+    }
+
+    private Argument dispatch(Expression node) {
+        if (node instanceof Expression.Column column) {
+            return names.resolve(context.name(column.name()));
+        } else if (node instanceof Expression.Literal literal) {
+            return written(Exprs.literal(literal.value(), literal.type()));
+        } else if (node instanceof Expression.Call call) {
+            return new Calls(this).resolve(call);
+        } else if (node instanceof Expression.Binary binary) {
+            return binary(binary);
+        } else if (node instanceof Expression.Alias alias) {
+            return alias(alias);
+        } else if (node instanceof Expression.Cast cast) {
+            return cast(cast);
+        } else if (node instanceof Expression.TypedLiteral literal) {
+            return written(dateTime(literal));
+        } else if (node instanceof Expression.Parameter marker) {
+            Expr value = context.environment().parameter(marker);
+            return value instanceof Expr.Literal literal ? written(literal) : Argument.of(value);
+        } else if (node instanceof Expression.FieldAccess access) {
+            Argument field = Fields.access(context, resolve(access.base()), access.name());
+            return new Argument(field.expr(), field.text());
+        } else if (node instanceof Expression.Subscript subscript) {
+            return Fields.subscript(context, resolve(subscript.base()), resolve(subscript.index()));
+        } else if (node instanceof Expression.JsonPath path) {
+            return jsonPath(path);
+        } else if (node instanceof Expression.Subquery subquery) {
+            return new Subqueries(this).scalar(subquery.query());
+        } else if (node instanceof Expression.Exists exists) {
+            return new Subqueries(this).exists(exists.query());
+        } else if (node instanceof Expression.InQuery in) {
+            return new Subqueries(this).in(in);
+        } else if (node instanceof Expression.Lambda lambda) {
+            return new Argument(Exprs.nullOf(DataType.VOID), "lambdafunction()", null, false, new OpenLambda(this, lambda));
+        }
+        return operator(node);
+    }
+
+    private Argument operator(Expression node) {
+        if (node instanceof Expression.And and) {
+            return call("and", and.terms());
+        } else if (node instanceof Expression.Or or) {
+            return call("or", or.terms());
+        } else if (node instanceof Expression.Not not) {
+            return call("not", List.of(not.operand()));
+        } else if (node instanceof Expression.IsNull test) {
+            return call(test.negated() ? "isnotnull" : "isnull", List.of(test.operand()));
+        } else if (node instanceof Expression.Between between) {
+            return call("between", List.of(between.value(), between.low(), between.high()));
+        } else if (node instanceof Expression.InList in) {
+            return call("in", Stream.concat(Stream.of(in.value()), in.items().stream()).toList());
+        } else if (node instanceof Expression.Unary unary) {
+            return unary(unary);
+        } else if (node instanceof Expression.Case choice) {
+            return choice(choice);
+        } else if (node instanceof Expression.Row row) {
+            return call("row constructor", row.items());
+        } else if (node instanceof Expression.Star) {
+            throw SqlError.of("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' in an expression.");
+        }
+        throw SqlError.of("NAMED_PARAMETERS_NOT_SUPPORTED", "A named argument is not allowed in this place.");
+    }
+
+    private Argument call(String function, List<Expression> operands) {
+        List<Argument> arguments = resolveAll(operands);
+        Calls.refuseGenerators(arguments);
+        return Builtins.ALL.call(function, arguments, context.environment());
+    }
+
+    private Argument written(Expr.Literal literal) {
+        String text = ValueText.inColumnName(literal.value(), literal.type(), context.environment().zone());
+        return new Argument(literal, text, null, true, null);
+    }
+
+    private Argument binary(Expression.Binary node) {
+        if (node.left() instanceof Expression.Star || node.right() instanceof Expression.Star) {
+            return operator(node.left() instanceof Expression.Star ? node.left() : node.right());
+        }
+        return call(node.operator().equals("||") ? "concat" : node.operator(), List.of(node.left(), node.right()));
+    }
+
+    private Argument unary(Expression.Unary node) {
+        Argument operand = resolve(node.operand());
+        return switch (node.operator()) {
+            case "-" -> new Argument(context.call("negative", operand).expr(), "(- " + operand.text() + ")");
+            case "+" -> context.call("positive", operand);
+            default -> context.call(node.operator(), operand);
+        };
+    }
+
+    private Argument alias(Expression.Alias node) {
+        Argument value = resolve(node.expression());
+        if (node.names().size() > 1) {
+            throw SqlError.of("MULTI_ALIAS_WITHOUT_GENERATOR", "Several aliases are allowed only for a generator: \"%s\".", value.text());
+        }
+        String name = node.names().get(0);
+        return new Argument(value.expr(), value.text() + " AS " + name, name, false, null);
+    }
+
+    private Argument choice(Expression.Case node) {
+        Expression operand = node.operand();
+        Argument subject = operand == null ? null : resolve(operand);
+        List<Argument> parts = new ArrayList<>();
+        for (Expression.When branch : node.branches()) {
+            Argument condition = resolve(branch.condition());
+            parts.add(subject == null ? condition : context.call("=", subject, condition));
+            parts.add(resolve(branch.result()));
+        }
+        Expression otherwise = node.otherwise();
+        if (otherwise != null) {
+            parts.add(resolve(otherwise));
+        }
+        Calls.refuseGenerators(parts);
+        return Builtins.ALL.call("when", parts, context.environment());
+    }
+
+    private Argument cast(Expression.Cast node) {
+        Argument operand = resolve(node.operand());
+        Calls.refuseGenerators(List.of(operand));
+        DataType type = Types.plain(node.type());
+        Expr value = operand.expr();
+        if (Types.isDateTime(type) && value instanceof Expr.Literal literal && literal.value() instanceof String text) {
+            value = Objects.requireNonNullElse(special(text), value);
+        }
+        Expr result = Casts.cast(value, type, new ValueCasts(context.environment().zone(), node.lenient()));
+        return new Argument(result, (node.lenient() ? "TRY_CAST(" : "CAST(") + operand.text() + " AS " + type + ")");
+    }
+
+    /** The moment that 'epoch', 'today' and the like stand for. */
+    private @Nullable Expr special(String text) {
+        Environment environment = context.environment();
+        ZonedDateTime moment = DateTimes.parseSpecial(text, environment.now().atZone(environment.zone()));
+        return moment == null ? null : Exprs.literal(moment.toInstant(), TIMESTAMP);
+    }
+
+    private Expr.Literal dateTime(Expression.TypedLiteral node) {
+        DataType type =
+                switch (node.keyword()) {
+                    case "DATE" -> DataType.DATE;
+                    case "TIMESTAMP_NTZ" -> DataType.TIMESTAMP_NTZ;
+                    default -> TIMESTAMP;
+                };
+        Expr source = Objects.requireNonNullElse(special(node.text()), literal(node.text()));
+        if (context.cast(source, type) instanceof Expr.Literal value) {
+            return value;
+        }
+        throw SqlError.of("INVALID_TYPED_LITERAL", "The value of the typed literal \"%s\" is invalid: '%s'.", node.keyword(), node.text());
+    }
+
+    private Argument jsonPath(Expression.JsonPath node) {
+        Argument value = context.call("json path", resolve(node.base()), Argument.of(literal(node.path())));
+        String name = lastField(node);
+        return new Argument(value.expr(), value.text() + " AS " + name, name, false, null);
+    }
+
+    /** The last field of a path, which names its column. */
+    static String lastField(Expression.JsonPath node) {
+        String fields = node.path().replaceAll("(\\[[0-9*]+])+$", "");
+        return fields.endsWith("']")
+                ? fields.substring(fields.lastIndexOf("['") + 2, fields.length() - 2)
+                : fields.substring(fields.lastIndexOf('.') + 1);
+    }
+}

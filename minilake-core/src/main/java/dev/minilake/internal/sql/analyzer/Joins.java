@@ -1,0 +1,92 @@
+package dev.minilake.internal.sql.analyzer;
+
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.Relation;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Plans joins. */
+final class Joins {
+    private final Context context;
+
+    Joins(Context context) {
+        this.context = context;
+    }
+
+    From join(Relation.Join node) {
+        From left = new Relations(context).relation(node.left());
+        boolean lateral = isLateral(node.right());
+        Plan.JoinKind kind = node.type() == Relation.JoinType.CROSS ? Plan.JoinKind.INNER : Plan.JoinKind.valueOf(node.type().name());
+        if (lateral && kind != Plan.JoinKind.INNER && kind != Plan.JoinKind.LEFT) {
+            throw SqlError.of("INVALID_LATERAL_JOIN_TYPE", "A %s JOIN cannot be LATERAL.", kind);
+        }
+        Context inner = lateral ? context.inside(new Outer(Names.of(context, left.scope()), context.outer())) : context;
+        From right = new Relations(inner).relation(node.right());
+        if (node.natural() || !node.using().isEmpty()) {
+            return using(kind, left, right, node.natural() ? sharedNames(left, right) : node.using(), lateral);
+        }
+        Scope both = Scope.concat(left.scope(), right.scope());
+        Expression on = node.on();
+        Expr condition = on == null ? null : context.expressions(both).condition(on, "ON");
+        return new From(new Plan.Join(kind, left.plan(), right.plan(), condition, lateral), isFilter(kind) ? left.scope() : both);
+    }
+
+    private static boolean isFilter(Plan.JoinKind kind) {
+        return kind == Plan.JoinKind.SEMI || kind == Plan.JoinKind.ANTI;
+    }
+
+    private static boolean isLateral(Relation node) {
+        return node instanceof Relation.Aliased aliased
+                ? isLateral(aliased.input())
+                : (node instanceof Relation.Derived derived && derived.lateral()) || (node instanceof Relation.TableFunction call && call.lateral());
+    }
+
+    private static List<String> sharedNames(From left, From right) {
+        return left.scope().names().stream()
+                .filter(name -> right.scope().names().stream().anyMatch(name::equalsIgnoreCase))
+                .distinct()
+                .toList();
+    }
+
+    /** Each key appears once, and first; the side's own copy stays reachable by its qualified name. */
+    private From using(Plan.JoinKind kind, From left, From right, List<String> names, boolean lateral) {
+        Scope both = isFilter(kind) ? left.scope() : Scope.concat(left.scope(), right.scope());
+        List<Scope.Entry> keys = new ArrayList<>();
+        List<Scope.Entry> rest = new ArrayList<>(both.columns());
+        List<Scope.Entry> hidden = new ArrayList<>(both.hidden());
+        List<Expr> conditions = new ArrayList<>();
+        List<Plan.Computed> merged = new ArrayList<>();
+        for (String name : names) {
+            Scope.Entry a = key(left, name, "left");
+            Scope.Entry b = key(right, name, "right");
+            conditions.add(context.call("=", new Argument(a.column(), a.name()), new Argument(b.column(), b.name())).expr());
+            rest.removeAll(List.of(a, b));
+            if (kind == Plan.JoinKind.FULL) {
+                Plan.Computed either = context.computed(context.invoke("coalesce", a.column(), b.column()));
+                merged.add(either);
+                keys.add(new Scope.Entry(List.of(), a.name(), either.column()));
+                hidden.addAll(List.of(a, b));
+            } else {
+                keys.add(kind == Plan.JoinKind.RIGHT ? b : a);
+                hidden.addAll(isFilter(kind) ? List.of() : List.of(kind == Plan.JoinKind.RIGHT ? a : b));
+            }
+        }
+        keys.addAll(rest);
+        Plan plan = new Plan.Join(kind, left.plan(), right.plan(), Exprs.and(conditions), lateral);
+        return new From(Plan.extend(plan, merged), new Scope(keys, hidden));
+    }
+
+    private static Scope.Entry key(From side, String name, String which) {
+        return side.scope().columns().stream()
+                .filter(entry -> entry.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> SqlError.of("UNRESOLVED_USING_COLUMN_FOR_JOIN",
+                        "USING column %s cannot be resolved on the %s side of the join. The %s-side columns: %s.",
+                        SqlError.quote(name), which, which, side.scope().names()));
+    }
+}

@@ -1,0 +1,122 @@
+package dev.minilake.internal.sql.analyzer;
+
+import dev.minilake.internal.sql.ast.Window;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.plan.Expr;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How names are looked up in one clause.
+ *
+ * @param first tried before the columns: the select list, for ORDER BY
+ * @param last tried after the columns: earlier aliases, or a function's parameters
+ * @param variables the parameters of enclosing lambdas, innermost first
+ * @param windows the WINDOW clause
+ * @param pipeline where the enclosing SELECT computes things, if it may aggregate here
+ */
+record Names(
+        Context context,
+        Scope scope,
+        Lookup first,
+        Lookup last,
+        List<Map.Entry<String, Expr.Variable>> variables,
+        Map<String, Window> windows,
+        @Nullable Pipeline pipeline) {
+    private static final Set<String> BARE_FUNCTIONS =
+            Set.of("current_date", "current_timestamp", "current_user", "user", "session_user", "grouping__id");
+
+    /** Finds what a dotted name stands for. */
+    @FunctionalInterface
+    interface Lookup {
+        Lookup NONE = name -> null;
+
+        @Nullable
+        Argument find(List<String> name);
+    }
+
+    static Names of(Context context, Scope scope) {
+        return new Names(context, scope, Lookup.NONE, Lookup.NONE, List.of(), Map.of(), null);
+    }
+
+    Names with(Lookup before, Lookup after) {
+        return new Names(context, scope, before, after, variables, windows, pipeline);
+    }
+
+    Names withVariables(List<Map.Entry<String, Expr.Variable>> inner) {
+        return new Names(context, scope, first, last, Stream.concat(inner.stream(), variables.stream()).toList(), windows, pipeline);
+    }
+
+    /** An aggregate reads the input's columns before any alias. */
+    Names insideAggregate() {
+        return with(Lookup.NONE, name -> {
+            Argument found = first.find(name);
+            return found != null ? found : last.find(name);
+        });
+    }
+
+    Argument resolve(List<String> name) {
+        Argument found = find(name);
+        if (found == null) {
+            throw scope.unresolved(name);
+        }
+        return found;
+    }
+
+    @Nullable
+    Argument find(List<String> name) {
+        Argument found = findHere(name);
+        Outer outer = context.outer();
+        if (found == null && outer != null) {
+            found = outer.find(name);
+        }
+        String head = name.get(0).toLowerCase(Locale.ROOT);
+        if (found == null && name.size() == 1 && BARE_FUNCTIONS.contains(head)) {
+            return context.call(head.replace("__", "_"));
+        }
+        for (int parts = Math.min(name.size(), 3); found == null && parts > 0; parts--) {
+            Expr variable = context.environment().variable(name.subList(0, parts));
+            found = variable == null ? null : fields(variable, name, parts);
+        }
+        return found;
+    }
+
+    /** Without looking at enclosing queries or the session. */
+    @Nullable
+    Argument findHere(List<String> name) {
+        for (Map.Entry<String, Expr.Variable> variable : variables) {
+            if (variable.getKey().equalsIgnoreCase(name.get(0))) {
+                return fields(new Argument(variable.getValue(), "namedlambdavariable()", name.get(0), false, null), name, 1);
+            }
+        }
+        Argument found = first.find(name);
+        if (found == null) {
+            found = column(name);
+        }
+        return found != null ? found : last.find(name);
+    }
+
+    @Nullable
+    Argument column(List<String> name) {
+        Scope.Match match = scope.find(name);
+        return match == null ? null : fields(match.entry().column(), name, match.parts());
+    }
+
+    /** {@code base} is what the first {@code parts} of the name stand for; the rest are its fields. */
+    Argument fields(Expr base, List<String> name, int parts) {
+        String spelled = name.get(parts - 1);
+        return fields(new Argument(base, spelled, spelled, false, null), name, parts);
+    }
+
+    Argument fields(Argument base, List<String> name, int parts) {
+        Argument result = base;
+        for (String field : name.subList(parts, name.size())) {
+            result = Fields.access(context, result, field);
+        }
+        return result;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.minilake.internal.sql.analyzer;
+
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.plan.Expr;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A subquery's view of the query around it. It notes which columns are read through it. */
+final class Outer {
+    private final Names names;
+    private final @Nullable Outer next;
+    private final Map<Expr.Column, String> used = new LinkedHashMap<>();
+
+    Outer(Names names, @Nullable Outer next) {
+        this.names = names;
+        this.next = next;
+    }
+
+    @Nullable
+    Argument find(List<String> name) {
+        Argument found = names.findHere(name);
+        if (found == null && next != null) {
+            found = next.find(name);
+        } else if (found != null && (found.expr().contains(Expr.Aggregate.class) || found.expr().contains(Expr.Window.class))) {
+            return found.with(lift(found.expr(), found.text()));
+        }
+        if (found != null) {
+            note(found.expr(), found.text());
+        }
+        return found;
+    }
+
+    List<Scope.Entry> columnsOf(List<String> table) {
+        List<Scope.Entry> entries = names.scope().columnsOf(table);
+        entries.forEach(entry -> note(entry.column(), entry.name()));
+        return entries;
+    }
+
+    private void note(Expr expr, String text) {
+        Pipeline.columnsIn(expr).forEach(column -> used.putIfAbsent(column, text));
+    }
+
+    List<Expr.Column> columns() {
+        return List.copyOf(used.keySet());
+    }
+
+    /** The columns that are read, as the name of a result column lists them. */
+    String text() {
+        return String.join(", ", used.values());
+    }
+
+    /** Whether the expression reads columns, and only through this. */
+    boolean owns(Expr expr) {
+        Set<Expr.Column> read = Pipeline.columnsIn(expr);
+        return !read.isEmpty() && used.keySet().containsAll(read);
+    }
+
+    /** Has the enclosing query compute an aggregate of its own columns; {@code before} were in use before it. */
+    Expr liftAggregate(Expr aggregate, String text, List<Expr.Column> before) {
+        used.keySet().retainAll(before);
+        return lift(aggregate, text);
+    }
+
+    private Expr lift(Expr expr, String text) {
+        Pipeline pipeline = names.pipeline();
+        if (pipeline == null) {
+            throw SqlError.of(
+                    "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE",
+                    "The aggregate \"%s\" of the outer query is not allowed in this place.",
+                    text);
+        }
+        Expr.Column column = pipeline.define(expr);
+        used.put(column, text);
+        return column;
+    }
+}

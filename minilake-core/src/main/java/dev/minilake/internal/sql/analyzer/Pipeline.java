@@ -1,0 +1,130 @@
+package dev.minilake.internal.sql.analyzer;
+
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Plan;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * The plan of one SELECT while it is built. Columns are defined first and computed when something needs them, so that an
+ * alias is computed once however often it is read, and a window only after HAVING.
+ */
+final class Pipeline {
+    private final Context context;
+    private final Map<Expr.Column, Expr> pending = new LinkedHashMap<>();
+    private Plan plan;
+
+    Pipeline(Context context, Plan input) {
+        this.context = context;
+        this.plan = input;
+    }
+
+    /** The columns that an expression reads, those of its subqueries included. */
+    static Set<Expr.Column> columnsIn(Expr expr) {
+        Set<Expr.Column> columns = new LinkedHashSet<>();
+        expr.contains(part -> {
+            if (part instanceof Expr.Column column) {
+                columns.add(column);
+            } else if (part instanceof Expr.Subquery subquery) {
+                columns.addAll(subquery.outer());
+            }
+            return false;
+        });
+        return columns;
+    }
+
+    void then(UnaryOperator<Plan> operator) {
+        plan = operator.apply(plan);
+    }
+
+    Expr.Column define(Expr expr) {
+        Expr.Column column = context.newColumn(expr.type());
+        pending.put(column, expr);
+        return column;
+    }
+
+    Collection<Expr> definitions() {
+        return pending.values();
+    }
+
+    void redefineAll(UnaryOperator<Expr> change) {
+        pending.replaceAll((column, expr) -> change.apply(expr));
+    }
+
+    /** The expression with each defined column replaced by its definition. */
+    Expr inline(Expr expr) {
+        return inline(expr, pending);
+    }
+
+    /** As {@link #inline}, with the definitions as they are now. */
+    UnaryOperator<Expr> inliner() {
+        Map<Expr.Column, Expr> definitions = new HashMap<>(pending);
+        return expr -> inline(expr, definitions);
+    }
+
+    private static Expr inline(Expr expr, Map<Expr.Column, Expr> definitions) {
+        return expr.rewrite(part -> {
+            Expr definition = part instanceof Expr.Column column ? definitions.get(column) : null;
+            return definition == null ? null : inline(definition, definitions);
+        });
+    }
+
+    void computeWindows() {
+        computeInputsOf(pending.keySet().stream().filter(column -> pending.get(column) instanceof Expr.Window).toList());
+    }
+
+    /** Gives each window a column of its own, since DuckDB takes none inside a lambda or another window. */
+    void separateWindows() {
+        Map<Expr, Expr> separated = new HashMap<>();
+        for (Map.Entry<Expr.Column, Expr> entry : new LinkedHashMap<>(pending).entrySet()) {
+            pending.put(entry.getKey(), separate(entry.getValue(), separated));
+        }
+    }
+
+    private Expr separate(Expr expr, Map<Expr, Expr> separated) {
+        return expr.rewrite(part -> {
+            if (!(part instanceof Expr.Window)) {
+                return null;
+            }
+            return separated.computeIfAbsent(part.mapChildren(child -> separate(child, separated)), this::define);
+        });
+    }
+
+    /** Makes the plan produce the defined columns that the expressions read. */
+    void computeInputsOf(Collection<? extends Expr> exprs) {
+        List<Expr.Column> needed = exprs.stream()
+                .flatMap(expr -> columnsIn(expr).stream())
+                .filter(pending::containsKey)
+                .distinct()
+                .toList();
+        if (!needed.isEmpty()) {
+            List<Plan.Computed> computed = take(needed);
+            plan = Plan.extend(plan, computed.stream().filter(item -> !item.expr().equals(item.column())).toList());
+        }
+    }
+
+    void filter(Expr condition) {
+        computeInputsOf(List.of(condition));
+        plan = new Plan.Filter(plan, condition);
+    }
+
+    /** The plan with just these columns. */
+    Plan finish(List<Expr.Column> columns) {
+        List<Plan.Computed> computed = take(columns);
+        return new Plan.Project(plan, computed);
+    }
+
+    private List<Plan.Computed> take(List<Expr.Column> columns) {
+        computeInputsOf(columns.stream().map(pending::get).filter(Objects::nonNull).toList());
+        return columns.stream()
+                .map(column -> new Plan.Computed(column, Objects.requireNonNullElse(pending.remove(column), column)))
+                .toList();
+    }
+}

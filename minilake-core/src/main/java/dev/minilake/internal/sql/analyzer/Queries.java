@@ -1,0 +1,138 @@
+package dev.minilake.internal.sql.analyzer;
+
+import static dev.minilake.sql.DataType.INT;
+
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.Query;
+import dev.minilake.internal.sql.ast.QueryBody;
+import dev.minilake.internal.sql.ast.SortItem;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Plan;
+import dev.minilake.internal.sql.plan.SortKey;
+import dev.minilake.internal.sql.types.Coercion;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import dev.minilake.sql.DataType.Kind;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Plans queries: WITH, set operations, ORDER BY and LIMIT. */
+final class Queries {
+    private final Context context;
+
+    Queries(Context context) {
+        this.context = context;
+    }
+
+    Result query(Query query) {
+        return context.analysis().nested(query.position(), () -> {
+            Query.With with = query.with();
+            if (with == null) {
+                return limited(query);
+            }
+            CommonTables tables = new CommonTables(context, with, false);
+            Result body = new Queries(tables.context()).limited(query);
+            return new Result(new Plan.With(tables.definitions(), body.plan()), body.names());
+        });
+    }
+
+    Result body(QueryBody body) {
+        return query(Query.of(body));
+    }
+
+    private Result limited(Query query) {
+        Result result = query.body() instanceof QueryBody.Select select
+                ? new Selects(context, select).plan(query.orderBy())
+                : sorted(compound(query.body()), query.orderBy());
+        Expression limit = query.limit();
+        Expression offset = query.offset();
+        if (limit == null && offset == null) {
+            return result;
+        }
+        Plan plan = new Plan.Limit(result.plan(), limit == null ? null : count(limit, "limit"), offset == null ? 0 : count(offset, "offset"));
+        return new Result(plan, result.names());
+    }
+
+    private Result compound(QueryBody body) {
+        if (body instanceof QueryBody.SetOperation operation) {
+            return combine(operation, operation.inputs().stream().map(this::body).toList());
+        }
+        return body instanceof QueryBody.Values values ? new InlineTables(context).table(values) : query((Query) body);
+    }
+
+    /** A number of rows, as LIMIT takes it. */
+    long count(Expression node, String clause) {
+        Argument value = context.expressions(Scope.EMPTY).resolve(node);
+        Expr.Literal constant = context.constant(value.expr());
+        if (constant != null && constant.value() instanceof Integer rows && rows >= 0) {
+            return rows;
+        }
+        String fault = constant == null ? "IS_UNFOLDABLE" : !constant.type().equals(INT) ? "DATA_TYPE" : constant.value() == null ? "IS_NULL" : "IS_NEGATIVE";
+        throw SqlError.of("INVALID_LIMIT_LIKE_EXPRESSION." + fault,
+                "The %s expression \"%s\" is invalid: it must be a constant INT that is not negative.", clause, value.text()).at(node.position());
+    }
+
+    static boolean isOrderByAll(List<SortItem> orderBy) {
+        return orderBy.size() == 1
+                && orderBy.get(0).expression() instanceof Expression.Column column
+                && String.join(".", column.name().parts()).equalsIgnoreCase("all");
+    }
+
+    private Result sorted(Result input, List<SortItem> orderBy) {
+        if (orderBy.isEmpty()) {
+            return input;
+        }
+        Scope scope = input.named(List.of()).scope();
+        List<Argument> columns = scope.columns().stream().map(entry -> new Argument(entry.column(), entry.name())).toList();
+        List<SortKey> keys = new ArrayList<>();
+        for (SortItem item : orderBy) {
+            Expression node = item.expression();
+            if (node instanceof Expression.Literal literal && literal.value() instanceof Integer position) {
+                keys.add(Windows.sortKey(columns.get(SelectList.index(position, columns.size(), "ORDER BY", node.position())), item));
+            } else if (isOrderByAll(orderBy) && scope.find(List.of("all")) == null) {
+                columns.forEach(column -> keys.add(Windows.sortKey(column, item)));
+            } else {
+                keys.add(Windows.sortKey(context.expressions(scope).scalar(node, "this ORDER BY"), item));
+            }
+        }
+        return new Result(new Plan.Sort(input.plan(), keys), input.names());
+    }
+
+    /** The inputs, cast to common types, under one operator. */
+    Result combine(QueryBody.SetOperation operation, List<Result> inputs) {
+        String operator = operation.operator() + (operation.all() ? " ALL" : "");
+        List<DataType> types = new ArrayList<>(inputs.get(0).columns().stream().map(Field::type).toList());
+        for (Result input : inputs) {
+            List<Expr.Column> columns = input.plan().output();
+            if (columns.size() != types.size()) {
+                throw SqlError.of("NUM_COLUMNS_MISMATCH", "%s can only be performed on inputs with the same number of columns,"
+                        + " but the first input has %d columns and another has %d.", operator, types.size(), columns.size());
+            }
+            for (int i = 0; i < columns.size(); i++) {
+                DataType common = Coercion.comparison(types.get(i), columns.get(i).type());
+                if (common == null) {
+                    throw SqlError.of("INCOMPATIBLE_COLUMN_TYPE", "%s can only be performed on tables with compatible column types."
+                            + " Column %d has the types \"%s\" and \"%s\".", operator, i + 1, types.get(i), columns.get(i).type());
+                }
+                types.set(i, common);
+            }
+        }
+        if (!operator.equals("UNION ALL")) {
+            types.forEach(Queries::checkSetOperand);
+        }
+        List<Plan> plans = inputs.stream().map(input -> context.castAll(input.plan(), types)).toList();
+        return new Result(new Plan.SetOperation(operator, plans, context.newColumns(types)), inputs.get(0).names());
+    }
+
+    static void checkSetOperand(DataType type) {
+        for (Kind kind : List.of(Kind.MAP, Kind.VARIANT)) {
+            if (Types.contains(type, part -> part.kind() == kind)) {
+                throw SqlError.of("UNSUPPORTED_FEATURE.SET_OPERATION_ON_" + kind + "_TYPE",
+                        "DISTINCT and set operations cannot be used on a column of the type \"%s\".", type);
+            }
+        }
+    }
+}

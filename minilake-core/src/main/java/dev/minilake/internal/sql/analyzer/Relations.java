@@ -1,0 +1,201 @@
+package dev.minilake.internal.sql.analyzer;
+
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.sql.DataType.BIGINT;
+import static dev.minilake.sql.DataType.DOUBLE;
+import static dev.minilake.sql.DataType.TIMESTAMP;
+
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.Relation;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.Plan;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Plans what stands in a FROM clause. */
+final class Relations {
+    private final Context context;
+
+    Relations(Context context) {
+        this.context = context;
+    }
+
+    From relation(Relation node) {
+        return context.analysis().nested(node.position(), () -> dispatch(node));
+    }
+
+    private From dispatch(Relation node) {
+        if (node instanceof Relation.Table table) {
+            return table(table);
+        } else if (node instanceof Relation.Aliased aliased) {
+            From input = relation(aliased.input());
+            List<String> names = rename(input.scope().names(), aliased.columns());
+            return new From(input.plan(), Scope.of(List.of(aliased.alias()), names, input.scope().output()));
+        } else if (node instanceof Relation.Derived derived) {
+            return new Queries(context).query(derived.query()).named(List.of());
+        } else if (node instanceof Relation.Join join) {
+            return new Joins(context).join(join);
+        } else if (node instanceof Relation.TableFunction call) {
+            return tableFunction(call);
+        } else if (node instanceof Relation.LateralView view) {
+            return lateralView(view);
+        } else if (node instanceof Relation.Pivot pivot) {
+            return new Pivots(context, relation(pivot.input())).pivot(pivot);
+        } else if (node instanceof Relation.Unpivot unpivot) {
+            return new Pivots(context, relation(unpivot.input())).unpivot(unpivot);
+        }
+        return node instanceof Relation.Sample sample ? sample(sample) : replaced((Relation.Replaced) node);
+    }
+
+    /** The aliases, if there are any. */
+    static List<String> rename(List<String> names, List<String> aliases) {
+        if (!aliases.isEmpty() && aliases.size() != names.size()) {
+            throw SqlError.of("ASSIGNMENT_ARITY_MISMATCH",
+                    "The number of column aliases, %d, does not match the number of columns, %d.", aliases.size(), names.size());
+        }
+        return aliases.isEmpty() ? names : aliases;
+    }
+
+    private From table(Relation.Table node) {
+        List<String> name = context.name(node.name());
+        Supplier<Result> common = name.size() == 1 ? context.commonTables().get(name.get(0).toLowerCase(Locale.ROOT)) : null;
+        Relation.TimeTravel asOf = node.asOf();
+        if (common == null) {
+            return read(context.environment().relation(name, asOf == null ? null : asOf(asOf), node.options()));
+        } else if (asOf != null) {
+            throw SqlError.of("UNSUPPORTED_FEATURE.TIME_TRAVEL", "Time travel is not possible on the common table %s.", SqlError.quote(name));
+        }
+        return common.get().named(name);
+    }
+
+    private Environment.AsOf asOf(Relation.TimeTravel travel) {
+        Argument written = context.expressions(Scope.EMPTY).scalar(travel.value(), "AS OF");
+        Expr value = travel.byVersion() ? written.expr() : context.cast(written.expr(), TIMESTAMP);
+        if (!Exprs.isDeterministic(value)) {
+            throw SqlError.of("INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.NON_DETERMINISTIC", "The expression \"%s\" must be deterministic.", written.text());
+        }
+        return new Environment.AsOf(travel.byVersion(), new Expr.Literal(context.environment().evaluate(value), value.type()));
+    }
+
+    From read(Environment.Relation relation) {
+        List<String> names = relation.columns().stream().map(Field::name).toList();
+        List<DataType> types = relation.columns().stream().map(column -> Types.plain(column.type())).toList();
+        Plan plan;
+        if (relation instanceof Environment.Table table) {
+            plan = new Plan.Scan(table.source(), context.newColumns(types));
+        } else if (relation instanceof Environment.Rows rows) {
+            List<List<Expr>> cells = rows.rows().stream()
+                    .map(row -> IntStream.range(0, row.length).<Expr>mapToObj(i -> Exprs.literal(row[i], types.get(i))).toList())
+                    .toList();
+            plan = new Plan.Values(cells, context.newColumns(types));
+        } else {
+            plan = Context.elsewhere(() -> context.castAll(view((Environment.View) relation), types));
+        }
+        return new Result(plan, names).named(relation.name());
+    }
+
+    /** The view's columns, from a query whose tables may have changed since. */
+    private Plan view(Environment.View view) {
+        Result query = new Queries(context.in(view.home())).query(SqlParser.query(view.text()));
+        List<Expr.Column> output = query.plan().output();
+        List<Expr.Column> chosen = new ArrayList<>();
+        for (String source : view.sourceColumns()) {
+            IntStream.range(0, output.size())
+                    .filter(i -> query.names().get(i).equalsIgnoreCase(source) && !chosen.contains(output.get(i)))
+                    .findFirst()
+                    .ifPresent(i -> chosen.add(output.get(i)));
+        }
+        List<Expr.Column> columns = view.sourceColumns().isEmpty() ? output : chosen;
+        if (columns.size() != view.columns().size()) {
+            throw SqlError.of("INCOMPATIBLE_VIEW_SCHEMA_CHANGE", "The query of the view %s no longer gives its columns, but %s. Re-create the view.",
+                    SqlError.quote(view.name()), query.names());
+        }
+        return Plan.select(query.plan(), columns);
+    }
+
+    private From tableFunction(Relation.TableFunction node) {
+        List<String> name = context.name(node.name());
+        String last = name.get(name.size() - 1).toLowerCase(Locale.ROOT);
+        Expressions expressions = context.expressions(Scope.EMPTY);
+        Builtin builtin = Calls.builtin(name);
+        if (builtin != null && builtin.kind() == Builtin.Kind.GENERATOR) {
+            Expression.Call call = Expression.Call.of(last, node.arguments(), node.position());
+            From rows = Generators.apply(context, new Plan.OneRow(), generator(expressions, call), List.of(), List.of());
+            return new From(Plan.select(rows.plan(), rows.scope().output()), rows.scope());
+        }
+        Environment.Routine routine = context.environment().routine(name);
+        if (routine != null) {
+            return new Routines(expressions).table(routine, node.arguments()).named(List.of(last));
+        }
+        NamedArguments arguments = new NamedArguments(expressions, node.arguments());
+        if (name.size() == 1 && last.equals("range")) {
+            return range(arguments.arrange(last, List.of(), index -> null));
+        }
+        Environment.Relation relation = name.size() > 1 ? null : context.environment().tableFunction(last, arguments.positional(), arguments.named());
+        if (relation == null) {
+            throw SqlError.of("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "Could not resolve %s to a table-valued function.", SqlError.quote(name));
+        }
+        return read(relation);
+    }
+
+    private From range(List<Argument> arguments) {
+        List<Expr> bounds = context.call("range bounds", arguments.toArray(Argument[]::new)).expr().children();
+        return new Result(new Plan.TableFunction("range", bounds, List.of(context.newColumn(BIGINT))), List.of("id")).named(List.of());
+    }
+
+    private static Expr.Generator generator(Expressions expressions, Expression.Call call) {
+        Argument value = expressions.resolve(call);
+        if (value.expr() instanceof Expr.Generator generator && !generator.contains(Expr.Aggregate.class)) {
+            return generator;
+        }
+        throw SqlError.of("UNSUPPORTED_GENERATOR.NOT_GENERATOR", "\"%s\" is expected to be a generator.", value.text()).at(call.position());
+    }
+
+    private From lateralView(Relation.LateralView node) {
+        From input = relation(node.input());
+        Expr.Generator generator = generator(context.expressions(input.scope()), node.generator());
+        String alias = node.alias();
+        From rows = Generators.apply(context, input.plan(), node.outer() ? generator.outer() : generator,
+                alias == null ? List.of() : List.of(alias), node.columns());
+        return new From(rows.plan(), Scope.concat(input.scope(), rows.scope()));
+    }
+
+    private From sample(Relation.Sample node) {
+        From input = relation(node.input());
+        Expression rows = node.rows();
+        if (rows != null) {
+            return new From(new Plan.Limit(input.plan(), new Queries(context).count(rows, "limit"), 0), input.scope());
+        }
+        Long seed = node.seed();
+        Expr draw = seed == null ? context.invoke("rand") : context.invoke("rand", literal(seed));
+        return new From(new Plan.Filter(input.plan(), context.invoke("<", draw, Exprs.literal(node.fraction(), DOUBLE))), input.scope());
+    }
+
+    private From replaced(Relation.Replaced node) {
+        From from = relation(node.input());
+        for (Expression.Alias assignment : node.columns()) {
+            Scope scope = from.scope();
+            Scope.Match target = scope.find(assignment.names());
+            if (target == null) {
+                throw scope.unresolved(assignment.names()).at(assignment.position());
+            }
+            Plan.Computed value = context.computed(context.expressions(scope).scalar(assignment.expression(), "SET").expr());
+            List<Scope.Entry> columns = new ArrayList<>(scope.columns());
+            columns.set(columns.indexOf(target.entry()), new Scope.Entry(List.of(), target.entry().name(), value.column()));
+            List<Scope.Entry> hidden = Stream.concat(scope.hidden().stream(), Stream.of(target.entry())).toList();
+            from = new From(Plan.extend(from.plan(), List.of(value)), new Scope(columns, hidden));
+        }
+        return from;
+    }
+}

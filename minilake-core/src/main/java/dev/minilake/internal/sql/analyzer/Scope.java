@@ -1,0 +1,128 @@
+package dev.minilake.internal.sql.analyzer;
+
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.plan.Expr;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns that names can refer to. Names ignore case. */
+public final class Scope {
+    public static final Scope EMPTY = new Scope(List.of(), List.of());
+
+    /** A column, with the name of its table: an alias, or a full name of which any ending will do. */
+    public record Entry(List<String> qualifier, String name, Expr.Column column) {
+        boolean isIn(List<String> table) {
+            int skipped = qualifier.size() - table.size();
+            return skipped >= 0
+                    && IntStream.range(0, table.size()).allMatch(i -> table.get(i).equalsIgnoreCase(qualifier.get(skipped + i)));
+        }
+
+        private String quoted() {
+            return SqlError.quote(Stream.concat(qualifier.stream(), Stream.of(name)).toList());
+        }
+    }
+
+    /** A column, and how many parts of a dotted name it took; the rest name fields. */
+    record Match(Entry entry, int parts) {}
+
+    private final List<Entry> columns;
+    // The keys that a USING join merged away; only a qualified name reaches them.
+    private final List<Entry> hidden;
+
+    Scope(List<Entry> columns, List<Entry> hidden) {
+        this.columns = columns;
+        this.hidden = hidden;
+    }
+
+    public static Scope of(List<String> qualifier, List<String> names, List<Expr.Column> columns) {
+        List<Entry> entries = new ArrayList<>();
+        columns.forEach(column -> entries.add(new Entry(qualifier, names.get(entries.size()), column)));
+        return new Scope(entries, List.of());
+    }
+
+    public static Scope concat(Scope left, Scope right) {
+        return new Scope(
+                Stream.concat(left.columns.stream(), right.columns.stream()).toList(),
+                Stream.concat(left.hidden.stream(), right.hidden.stream()).toList());
+    }
+
+    /** What {@code *} stands for. */
+    public List<Entry> columns() {
+        return columns;
+    }
+
+    List<Entry> hidden() {
+        return hidden;
+    }
+
+    List<String> names() {
+        return columns.stream().map(Entry::name).toList();
+    }
+
+    List<Expr.Column> output() {
+        return columns.stream().map(Entry::column).toList();
+    }
+
+    /** What {@code table.*} stands for. */
+    List<Entry> columnsOf(List<String> table) {
+        return Stream.concat(hidden.stream(), columns.stream()).filter(entry -> entry.isIn(table)).toList();
+    }
+
+    /** The column that a dotted name starts with; the longest qualifier wins. */
+    @Nullable
+    Match find(List<String> name) {
+        for (int qualified = name.size() - 1; qualified >= 0; qualified--) {
+            List<String> table = name.subList(0, qualified);
+            List<Entry> found = named(columns, table, name.get(qualified));
+            if (found.isEmpty() && qualified > 0) {
+                found = named(hidden, table, name.get(qualified));
+            }
+            if (found.size() > 1) {
+                throw ambiguous(name, found.stream().map(Entry::quoted).toList());
+            } else if (found.size() == 1) {
+                return new Match(found.get(0), qualified + 1);
+            }
+        }
+        return null;
+    }
+
+    private static List<Entry> named(List<Entry> entries, List<String> table, String name) {
+        List<Entry> found = new ArrayList<>(1);
+        for (Entry entry : entries) {
+            if (entry.name().equalsIgnoreCase(name) && entry.isIn(table) && !found.contains(entry)) {
+                found.add(entry);
+            }
+        }
+        return found;
+    }
+
+    static SqlError ambiguous(List<String> name, List<String> candidates) {
+        return SqlError.of("AMBIGUOUS_REFERENCE", "Reference %s is ambiguous, could be: %s.", SqlError.quote(name), candidates);
+    }
+
+    /** The error for a name that is not here, with the names most like it. */
+    public SqlError unresolved(List<String> name) {
+        String message = "A column, variable, or function parameter with name " + SqlError.quote(name) + " cannot be resolved.";
+        if (columns.isEmpty()) {
+            return SqlError.of("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "%s", message);
+        }
+        String wanted = name.get(name.size() - 1).toLowerCase(Locale.ROOT);
+        List<String> closest = columns.stream()
+                .sorted(Comparator.comparingLong(entry -> -sharedPairs(wanted, entry.name().toLowerCase(Locale.ROOT))))
+                .limit(5)
+                .map(entry -> name.size() > 1 ? entry.quoted() : SqlError.quote(entry.name()))
+                .toList();
+        return SqlError.of("UNRESOLVED_COLUMN.WITH_SUGGESTION", "%s Did you mean one of the following? %s.", message, closest);
+    }
+
+    private static long sharedPairs(String wanted, String candidate) {
+        return IntStream.range(1, Math.min(candidate.length(), 255))
+                .filter(i -> wanted.contains(candidate.substring(i - 1, i + 1)))
+                .count();
+    }
+}

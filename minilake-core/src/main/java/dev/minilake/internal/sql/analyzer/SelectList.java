@@ -1,0 +1,142 @@
+package dev.minilake.internal.sql.analyzer;
+
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.error.Position;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The items of a SELECT, each of which may use the aliases before it. */
+final class SelectList {
+    /** {@code column} is defined in the pipeline as {@code value}. */
+    record Item(String name, Argument value, Expr.Column column, boolean aliased) {}
+
+    /** A generator, and the column that will hold each of its rows. */
+    record Generated(Expr.Generator generator, Expr.Column row) {}
+
+    private final Context context;
+    private final Names names;
+    private final Pipeline pipeline;
+    private final List<Item> items = new ArrayList<>();
+    private final List<Generated> generators = new ArrayList<>();
+
+    /** {@code windows} are the time windows of GROUP BY, which the input has already. */
+    SelectList(Names names, Pipeline pipeline, List<Expression> written, Map<Expr, Expr.Column> windows) {
+        this.context = names.context();
+        this.names = names;
+        this.pipeline = pipeline;
+        Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, this::lateralAlias));
+        for (Expression node : written) {
+            List<String> aliases = node instanceof Expression.Alias alias ? alias.names() : List.of();
+            Expression bare = node instanceof Expression.Alias alias ? alias.expression() : node;
+            for (Argument value : expressions.resolveAll(List.of(bare))) {
+                context.analysis().nested(node.position(), () -> add(value, bare, aliases, windows));
+            }
+        }
+    }
+
+    private Item add(Argument value, Expression syntax, List<String> aliases, Map<Expr, Expr.Column> windows) {
+        if (value.expr() instanceof Expr.Generator generator) {
+            Expr.Column window = windows.get(generator);
+            List<Expr> fields = window != null ? List.of(window) : generate(generator);
+            List<String> columnNames = Generators.names(generator, aliases);
+            for (int i = 0; i < fields.size(); i++) {
+                add(columnNames.get(i), new Argument(fields.get(i), columnNames.get(i)), !aliases.isEmpty());
+            }
+        } else if (aliases.size() > 1) {
+            throw SqlError.of("MULTI_ALIAS_WITHOUT_GENERATOR", "Several aliases are allowed only for a generator: \"%s\".", value.text());
+        } else if (value.lambda() != null) {
+            throw SqlError.of("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "A lambda should only be used in a higher order function.");
+        } else {
+            add(aliases.isEmpty() ? nameOf(value, syntax) : aliases.get(0), value, !aliases.isEmpty());
+        }
+        return items.get(items.size() - 1);
+    }
+
+    private List<Expr> generate(Expr.Generator generator) {
+        Generated generated = new Generated(generator, context.newColumn(generator.type()));
+        generators.add(generated);
+        return Exprs.fields(generated.row());
+    }
+
+    private void add(String name, Argument value, boolean aliased) {
+        items.add(new Item(name, value, pipeline.define(value.expr()), aliased));
+    }
+
+    /** A cast of a column keeps the column's name. */
+    private String nameOf(Argument value, Expression syntax) {
+        if (syntax instanceof Expression.Cast cast && cast.operand() instanceof Expression.Column column) {
+            Argument operand = names.find(context.name(column.name()));
+            if (operand != null && operand.expr() instanceof Expr.Column) {
+                return operand.columnName();
+            }
+        } else if (syntax instanceof Expression.Cast cast && cast.operand() instanceof Expression.JsonPath path) {
+            return Expressions.lastField(path);
+        }
+        return value.columnName();
+    }
+
+    List<Item> items() {
+        return items;
+    }
+
+    List<Generated> generators() {
+        return generators;
+    }
+
+    /** The items of that name; those that are the same column count once. */
+    List<Item> named(String name) {
+        Map<Object, Item> found = new LinkedHashMap<>();
+        for (Item item : items) {
+            if (item.name().equalsIgnoreCase(name)) {
+                found.putIfAbsent(item.value().expr() instanceof Expr.Column ? item.value().expr() : item.column(), item);
+            }
+        }
+        return List.copyOf(found.values());
+    }
+
+    /** The output column that a name starts with. */
+    @Nullable
+    Argument find(List<String> name) {
+        List<Item> found = named(name.get(0));
+        if (found.size() > 1) {
+            throw Scope.ambiguous(name, found.stream().map(item -> SqlError.quote(item.name())).toList());
+        }
+        return found.isEmpty() ? null : names.fields(found.get(0).column(), name, 1);
+    }
+
+    private @Nullable Argument lateralAlias(List<String> name) {
+        List<Item> found = named(name.get(0)).stream().filter(Item::aliased).toList();
+        if (found.size() > 1) {
+            throw SqlError.of("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "Lateral column alias %s is ambiguous and has %d matches.", SqlError.quote(name.get(0)), found.size());
+        } else if (found.isEmpty()) {
+            return null;
+        }
+        String spelled = found.get(0).name();
+        Expr value = found.get(0).value().expr() instanceof Expr.Literal constant ? constant : found.get(0).column();
+        return names.fields(new Argument(value, "lateralAliasReference(" + spelled + ")", spelled, false, null), name, 1);
+    }
+
+    /** The item that a number in GROUP BY or ORDER BY stands for, if the expression is a number. */
+    @Nullable
+    Item atPosition(Expression node, String clause) {
+        if (!(node instanceof Expression.Literal literal && literal.value() instanceof Integer position)) {
+            return null;
+        }
+        return items.get(index(position, items.size(), clause, node.position()));
+    }
+
+    static int index(int position, int size, String clause, Position where) {
+        if (position < 1 || position > size) {
+            throw SqlError.of(clause.replace(' ', '_') + "_POS_OUT_OF_RANGE",
+                    "%s position %d is not in select list (valid range is [1, %d]).", clause, position, size).at(where);
+        }
+        return position - 1;
+    }
+}

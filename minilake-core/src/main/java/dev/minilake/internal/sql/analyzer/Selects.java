@@ -1,0 +1,259 @@
+package dev.minilake.internal.sql.analyzer;
+
+import static dev.minilake.sql.DataType.BOOLEAN;
+
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.QueryBody;
+import dev.minilake.internal.sql.ast.Relation;
+import dev.minilake.internal.sql.ast.SortItem;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Plan;
+import dev.minilake.internal.sql.plan.SortKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one SELECT, with the ORDER BY that follows it, since that may read what the SELECT does not show. */
+final class Selects {
+    private final Context context;
+    private final QueryBody.Select select;
+    private final Map<Expr, Expr.Column> timeWindows = new HashMap<>();
+    private final From from;
+    private final Pipeline pipeline;
+    private final Names names;
+    private final SelectList list;
+
+    Selects(Context context, QueryBody.Select select) {
+        this.context = context;
+        this.select = select;
+        this.from = withTimeWindows(filtered());
+        this.pipeline = new Pipeline(context, from.plan());
+        this.names = new Names(context, from.scope(), Names.Lookup.NONE, Names.Lookup.NONE, List.of(), select.windows(), pipeline);
+        this.list = new SelectList(names, pipeline, select.items(), timeWindows);
+    }
+
+    private From filtered() {
+        Relation relation = select.from();
+        From input = relation == null ? new From(new Plan.OneRow(), Scope.EMPTY) : new Relations(context).relation(relation);
+        Expression where = select.where();
+        return where == null
+                ? input
+                : new From(new Plan.Filter(input.plan(), context.expressions(input.scope()).condition(where, "WHERE")), input.scope());
+    }
+
+    /** {@code GROUP BY window(time, ...)} puts each row in its windows, as the column {@code window}. */
+    private From withTimeWindows(From input) {
+        QueryBody.GroupBy groupBy = select.groupBy();
+        for (Expression key : groupBy == null ? List.<Expression>of() : groupBy.keys()) {
+            if (key instanceof Expression.Call call
+                    && String.join(".", call.name().parts()).equalsIgnoreCase("window")
+                    && context.expressions(input.scope()).resolve(call).expr() instanceof Expr.Generator generator) {
+                From windowed = Generators.apply(context, input.plan(), generator, List.of(), List.of());
+                timeWindows.put(generator, windowed.scope().output().get(0));
+                return new From(windowed.plan(), Scope.concat(input.scope(), windowed.scope()));
+            }
+        }
+        return input;
+    }
+
+    Result plan(List<SortItem> orderBy) {
+        boolean aggregated = select.groupBy() != null || select.having() != null || hasAggregates();
+        List<Argument> keys = groupKeys();
+        Expr having = having(keys);
+        Expr qualify = qualify();
+        aggregated |= hasAggregates();
+        List<SortKey> order = order(orderBy, aggregated);
+
+        List<SelectList.Generated> generators = list.generators();
+        if (aggregated) {
+            QueryBody.GroupBy groupBy = select.groupBy();
+            Aggregation aggregation = new Aggregation(context, from, keys, groupBy == null ? null : groupBy.sets());
+            UnaryOperator<Expr> inline = pipeline.inliner();
+            UnaryOperator<Expr> rewrite = expr -> aggregation.rewrite(expr, inline);
+            pipeline.redefineAll(rewrite);
+            having = having == null ? null : rewrite.apply(having);
+            generators = generators.stream()
+                    .map(each -> new SelectList.Generated((Expr.Generator) rewrite.apply(each.generator()), each.row()))
+                    .toList();
+            pipeline.then(unused -> aggregation.plan());
+        }
+        if (having != null) {
+            pipeline.filter(having);
+        }
+        for (SelectList.Generated each : generators) {
+            Expr.Column rows = pipeline.define(each.generator().rows());
+            pipeline.separateWindows();
+            pipeline.computeInputsOf(List.of(rows));
+            pipeline.then(input -> Generators.unnest(input, new Expr.Generator(rows), each.row()));
+        }
+        pipeline.separateWindows();
+        if (qualify != null) {
+            // Every window sees the rows that QUALIFY is about to drop.
+            pipeline.computeWindows();
+            pipeline.filter(qualify);
+        }
+        return finish(order);
+    }
+
+    private boolean hasAggregates() {
+        return pipeline.definitions().stream().anyMatch(expr -> expr.contains(Expr.Aggregate.class))
+                || list.generators().stream().anyMatch(each -> each.generator().contains(Expr.Aggregate.class));
+    }
+
+    private List<Argument> groupKeys() {
+        QueryBody.GroupBy groupBy = select.groupBy();
+        if (groupBy == null) {
+            return List.of();
+        } else if (groupBy.all()) {
+            Argument column = names.column(List.of("all"));
+            return column != null ? List.of(column) : itemsWithoutAggregates();
+        }
+        Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, name -> {
+            List<SelectList.Item> found = name.size() == 1 ? list.named(name.get(0)) : List.of();
+            return found.isEmpty() ? null : found.get(0).value();
+        }));
+        List<Argument> keys = new ArrayList<>();
+        for (Expression node : groupBy.keys()) {
+            SelectList.Item numbered = list.atPosition(node, "GROUP BY");
+            Argument key = numbered != null ? numbered.value() : expressions.resolve(node);
+            Expr value = pipeline.inline(Objects.requireNonNullElse(timeWindows.get(key.expr()), key.expr()));
+            if (value.contains(Expr.Aggregate.class) || value.contains(Expr.Window.class)) {
+                throw SqlError.of(numbered != null ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
+                        "Aggregate and window functions are not allowed in GROUP BY, but found \"%s\".", key.text()).at(node.position());
+            } else if (value.contains(part -> part instanceof Expr.Generator || list.generators().stream().anyMatch(each -> each.row().equals(part)))) {
+                throw Expressions.misplacedGenerator(key).at(node.position());
+            }
+            keys.add(key.with(value));
+        }
+        return keys;
+    }
+
+    private List<Argument> itemsWithoutAggregates() {
+        List<Argument> items = list.items().stream().map(item -> item.value().with(pipeline.inline(item.column()))).toList();
+        List<Argument> keys = items.stream()
+                .filter(item -> !item.expr().contains(Expr.Aggregate.class) && !item.expr().contains(Expr.Window.class))
+                .toList();
+        if (keys.isEmpty() && items.stream().anyMatch(item -> readsOutsideAggregates(item.expr()))) {
+            throw SqlError.of("UNRESOLVED_ALL_IN_GROUP_BY", "Cannot infer grouping columns for GROUP BY ALL. Name them explicitly.");
+        }
+        return keys;
+    }
+
+    private static boolean readsOutsideAggregates(Expr expr) {
+        return expr instanceof Expr.Column
+                || (!(expr instanceof Expr.Aggregate) && expr.children().stream().anyMatch(Selects::readsOutsideAggregates));
+    }
+
+    /** In HAVING a name is a grouped column before it is an alias, and an alias before any other column. */
+    private @Nullable Expr having(List<Argument> keys) {
+        Expression node = select.having();
+        if (node == null) {
+            return null;
+        }
+        Set<Expr.Column> grouped = new HashSet<>();
+        keys.forEach(key -> grouped.addAll(Pipeline.columnsIn(key.expr())));
+        Names.Lookup aliases = name -> {
+            Scope.Match column = list.named(name.get(0)).isEmpty() ? null : unambiguous(name);
+            return column != null && (column.parts() > 1 || grouped.contains(column.entry().column())) ? null : list.find(name);
+        };
+        Argument condition = new Expressions(context, names.with(aliases, Names.Lookup.NONE)).resolve(node);
+        if (pipeline.inline(condition.expr()).contains(Expr.Window.class)) {
+            throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "Window functions are not allowed in HAVING. Use QUALIFY.").at(node.position());
+        }
+        return context.analysis().nested(node.position(), () -> context.cast(condition.expr(), BOOLEAN));
+    }
+
+    private Scope.@Nullable Match unambiguous(List<String> name) {
+        try {
+            return from.scope().find(name);
+        } catch (SqlError ambiguous) {
+            return null;
+        }
+    }
+
+    private @Nullable Expr qualify() {
+        Expression node = select.qualify();
+        if (node == null) {
+            return null;
+        }
+        Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, list::find));
+        Expr condition = pipeline.define(expressions.asCondition(expressions.resolve(node), "QUALIFY", node.position()));
+        if (pipeline.definitions().stream().noneMatch(expr -> expr.contains(Expr.Window.class))) {
+            throw SqlError.of("QUALIFY_REQUIRES_WINDOW_FUNCTION", "QUALIFY needs a window function in the SELECT list or in its condition.").at(node.position());
+        }
+        return condition;
+    }
+
+    /** Keys that are columns of the pipeline; after DISTINCT, expressions of the output. */
+    private List<SortKey> order(List<SortItem> orderBy, boolean aggregated) {
+        Names.Lookup outputs = name -> {
+            int count = list.named(name.get(0)).size();
+            Scope.Match column = count == 0 ? null : unambiguous(name);
+            return column != null && (count > 1 || column.parts() > 1) ? null : list.find(name);
+        };
+        Expressions expressions = new Expressions(context, names.with(outputs, Names.Lookup.NONE));
+        List<SortKey> keys = new ArrayList<>();
+        for (SortItem item : orderBy) {
+            SelectList.Item numbered = list.atPosition(item.expression(), "ORDER BY");
+            List<SelectList.Item> chosen = numbered != null ? List.of(numbered)
+                    : Queries.isOrderByAll(orderBy) && list.named("all").isEmpty() ? list.items() : List.of();
+            chosen.forEach(each -> keys.add(Windows.sortKey(each.value().with(each.column()), item)));
+            if (chosen.isEmpty()) {
+                keys.add(Windows.sortKey(sortExpression(expressions, item.expression(), aggregated), item));
+            }
+        }
+        return select.distinct() ? keys : keys.stream().map(key -> key.on(isOutput(key.expr()) ? key.expr() : pipeline.define(key.expr()))).toList();
+    }
+
+    private boolean isOutput(Expr expr) {
+        return list.items().stream().anyMatch(item -> item.column().equals(expr));
+    }
+
+    private Argument sortExpression(Expressions expressions, Expression node, boolean aggregated) {
+        Argument key = expressions.resolve(node);
+        if (key.expr().contains(Expr.Generator.class)) {
+            throw Expressions.misplacedGenerator(key).at(node.position());
+        } else if (!aggregated && key.expr().contains(Expr.Aggregate.class)) {
+            throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "ORDER BY has the aggregate \"%s\", but the query does not aggregate.", key.text()).at(node.position());
+        } else if (!select.distinct()) {
+            return key;
+        }
+        Map<Expr, Expr> outputs = new HashMap<>();
+        list.items().forEach(item -> outputs.putIfAbsent(item.value().expr(), item.column()));
+        Expr onOutputs = key.expr().rewrite(part -> part instanceof Expr.Literal ? part : outputs.get(part));
+        List<Expr.Column> input = from.plan().output();
+        if (onOutputs.contains(part -> input.contains(part) || part instanceof Expr.Aggregate)) {
+            List<String> shown = list.items().stream().map(SelectList.Item::name).toList();
+            throw Scope.of(List.of(), shown, output()).unresolved(List.of(key.text())).at(node.position());
+        }
+        return key.with(onOutputs);
+    }
+
+    private List<Expr.Column> output() {
+        return list.items().stream().map(SelectList.Item::column).toList();
+    }
+
+    private Result finish(List<SortKey> order) {
+        List<Expr.Column> output = output();
+        Plan plan;
+        if (select.distinct()) {
+            output.forEach(column -> Queries.checkSetOperand(column.type()));
+            plan = new Plan.Distinct(pipeline.finish(output));
+        } else {
+            Stream<Expr.Column> keys = order.stream().map(key -> (Expr.Column) key.expr());
+            plan = pipeline.finish(Stream.concat(output.stream(), keys).distinct().toList());
+        }
+        return new Result(
+                Plan.select(order.isEmpty() ? plan : new Plan.Sort(plan, order), output),
+                list.items().stream().map(SelectList.Item::name).toList());
+    }
+}
