@@ -5,6 +5,7 @@ import dev.minilake.internal.sql.ast.Name;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.function.all.Builtins;
+import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.Plan;

@@ -10,6 +10,7 @@ import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.Plan;
