@@ -1,0 +1,65 @@
+package dev.minilake.internal.sql.function.misc;
+
+import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.function.Builtin.unsupported;
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.internal.sql.plan.Exprs.nullOf;
+import static dev.minilake.sql.DataType.BIGINT;
+import static dev.minilake.sql.DataType.BOOLEAN;
+import static dev.minilake.sql.DataType.STRING;
+import static dev.minilake.sql.DataType.VOID;
+
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.value.Types;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The session, assertions, and the functions that are refused. */
+public final class MiscFunctions {
+    private static final String USER_ERROR = "USER_RAISED_EXCEPTION";
+
+    private MiscFunctions() {}
+
+    public static List<Builtin> rows() {
+        return List.of(
+                function("assert_true", BOOLEAN, STRING).arity(1, 2).rule(MiscFunctions::assertTrue),
+                function("current_catalog").rule(call -> literal(call.context().currentCatalog())),
+                function("current_schema")
+                        .alias("current_database")
+                        .shownAs("current_schema")
+                        .rule(call -> literal(call.context().currentSchema())),
+                function("current_user").alias("user", "session_user").rule(call -> literal(call.context().currentUser())),
+                function("monotonically_increasing_id").rule(MiscFunctions::increasingId),
+                function("raise_error", STRING).rule(call -> Exprs.raise(VOID, USER_ERROR, call.arg(0))),
+                function("spark_partition_id").shownAs("SPARK_PARTITION_ID").rule(call -> literal(0)),
+                function("typeof").arity(1).rule(call -> literal(Types.simpleName(call.type(0)))),
+                function("version").rule(call -> literal("4.1.0 " + "0".repeat(40))),
+                unsupported("ai_query", "it needs a hosted model")
+                        .alias("ai_analyze_sentiment", "ai_classify", "ai_extract", "ai_fix_grammar", "ai_gen", "ai_mask")
+                        .alias("ai_parse_document", "ai_similarity", "ai_summarize", "ai_translate"),
+                unsupported("from_avro", "it has no Avro or Protocol Buffers codec")
+                        .alias("to_avro", "schema_of_avro", "from_protobuf", "to_protobuf"),
+                unsupported("http_request", "statements do not reach the network"),
+                unsupported("input_file_name", "Unity Catalog does not allow it either")
+                        .alias("input_file_block_length", "input_file_block_start"),
+                unsupported("reflect", "statements may not call Java methods").alias("java_method", "try_reflect"),
+                unsupported("st_asbinary", "it needs the geospatial types")
+                        .alias("st_geogfromwkb", "st_geomfromwkb", "st_setsrid", "st_srid"));
+    }
+
+    private static Expr assertTrue(Call call) {
+        Expr message = call.size() == 2 ? call.arg(1) : literal("'" + call.text(0) + "' is not true!");
+        if (call.size() == 1) {
+            call.showAs("assert_true(" + call.text(0) + ", '" + call.text(0) + "' is not true!)");
+        }
+        return Exprs.when(call.arg(0), nullOf(VOID), Exprs.raise(VOID, USER_ERROR, message));
+    }
+
+    private static Expr increasingId(Call call) {
+        AtomicLong next = new AtomicLong();
+        return Exprs.volatileJava(next, BIGINT, a -> next.getAndIncrement(), List.of());
+    }
+}
