@@ -1,0 +1,116 @@
+package dev.minilake.internal.sql.function.document;
+
+import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.sql.DataType.INT;
+import static dev.minilake.sql.DataType.STRING;
+import static dev.minilake.sql.DataType.VARIANT;
+
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.Values;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import dev.minilake.sql.DataType.Kind;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Functions of one line of CSV. */
+public final class CsvFunctions {
+    private CsvFunctions() {}
+
+    public static List<Builtin> rows() {
+        return List.of(
+                function("from_csv").arity(2, 3).rule(CsvFunctions::fromCsv),
+                function("schema_of_csv").arity(1, 2).rule(CsvFunctions::schemaOf),
+                function("to_csv").arity(1, 2).rule(CsvFunctions::toCsv));
+    }
+
+    private static Expr fromCsv(Call call) {
+        DataType type = Schemas.structArgument(call, 1);
+        if (Types.children(type).stream().anyMatch(Types::isNested)) {
+            throw SqlError.of("UNSUPPORTED_DATATYPE", "Unsupported data type \"%s\": CSV holds no nested values.", type);
+        }
+        Options options = new Options(call, 2);
+        CsvLine csv = new CsvLine(options);
+        return call.java(type, a -> read(a.string(0), csv, type, options), call.require(0, Types::isString, "STRING", STRING));
+    }
+
+    private static @Nullable Object read(String line, CsvLine csv, DataType type, Options options) {
+        Iterator<String> cells = csv.split(line).iterator();
+        List<@Nullable Object> row = new ArrayList<>();
+        boolean failed = false;
+        for (Field field : type.fields()) {
+            Object value = null;
+            if (!options.holdsCorruptRecord(field)) {
+                failed |= !cells.hasNext();
+                String cell = cells.hasNext() ? cells.next() : "";
+                boolean present = !cell.isEmpty() && !cell.equals(options.text("nullValue", ""));
+                value = present ? options.parse(cell, field.type()) : null;
+                failed |= present && value == null;
+            }
+            row.add(value);
+        }
+        return failed || cells.hasNext() ? options.malformed(line, row, type) : row;
+    }
+
+    private static Expr schemaOf(Call call) {
+        Options options = new Options(call, 1);
+        List<Field> fields = new ArrayList<>();
+        for (String cell : new CsvLine(options).split(Schemas.sample(call))) {
+            fields.add(new Field("_c" + fields.size(), Schemas.ofText(cell, options, INT)));
+        }
+        return literal(DataType.struct(fields).toString());
+    }
+
+    private static Expr toCsv(Call call) {
+        DataType type = call.type(0);
+        Options options = new Options(call, 1);
+        if (type.kind() != Kind.STRUCT || Types.contains(type, VARIANT::equals)) {
+            throw call.typeError("UNSUPPORTED_INPUT_TYPE", "The input of `to_csv` can't be \"" + type + "\" type data.");
+        }
+        CsvLine csv = new CsvLine(options);
+        return call.java(STRING, a -> {
+            List<@Nullable String> cells = new ArrayList<>();
+            for (Object value : a.list(0)) {
+                cells.add(value == null ? null : text(value, Values.memberType(type, cells.size()), options));
+            }
+            return csv.join(cells);
+        }, call.arg(0));
+    }
+
+    private static String text(Object value, DataType type, Options options) {
+        if (value instanceof byte[] bytes) {
+            return "[" + HexFormat.ofDelimiter(" ").withUpperCase().formatHex(bytes) + "]";
+        }
+        if (value instanceof Map<?, ?> map) {
+            return map.entrySet().stream()
+                    .map(entry -> text(entry.getKey(), type.keyType(), options) + " ->" + member(entry.getValue(), type.valueType(), options))
+                    .collect(Collectors.joining(", ", "{", "}"));
+        }
+        if (value instanceof List<?> members) {
+            String joined = IntStream.range(0, members.size())
+                    .mapToObj(i -> member(members.get(i), Values.memberType(type, i), options))
+                    .collect(Collectors.joining(","))
+                    .replaceFirst("^ ", "");
+            return type.kind() == Kind.ARRAY ? "[" + joined + "]" : "{" + joined + "}";
+        }
+        return options.format(value, type);
+    }
+
+    private static String member(@Nullable Object value, DataType type, Options options) {
+        if (value == null) {
+            return options.has("nullValue") ? " " + options.text("nullValue", "") : "";
+        }
+        return " " + text(value, type, options);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.minilake.internal.sql.function.document;
+
+import dev.minilake.internal.sql.error.SqlError;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One line of CSV, split and joined by the options of Spark's reader and writer. */
+final class CsvLine {
+    private final Options options;
+    private final String separator;
+    private final String quote;
+    private final String escape;
+
+    CsvLine(Options options) {
+        this.options = options;
+        this.separator = options.text("sep", options.text("delimiter", ",")).replace("\\t", "\t");
+        this.quote = options.text("quote", "\"");
+        this.escape = options.text("escape", "\\");
+        if (separator.isEmpty() || quote.length() > 1 || escape.length() > 1) {
+            throw SqlError.of(
+                    "INVALID_DELIMITER_VALUE.EMPTY_STRING",
+                    "The delimiter cannot be empty, and the quote and the escape are at most one character each.");
+        }
+    }
+
+    List<String> split(String line) {
+        List<String> cells = new ArrayList<>();
+        boolean trimsStart = options.flag("ignoreLeadingWhiteSpace", false);
+        int at = 0;
+        while (at <= line.length()) {
+            while (trimsStart && at < line.length() && line.charAt(at) <= ' ' && !line.startsWith(separator, at)) {
+                at++;
+            }
+            StringBuilder cell = new StringBuilder();
+            at = (!quote.isEmpty() && line.startsWith(quote, at) ? readQuoted(line, at, cell) : readPlain(line, at, cell)) + separator.length();
+            cells.add(cell.toString());
+        }
+        return cells;
+    }
+
+    String join(List<@Nullable String> cells) {
+        return cells.stream().map(this::write).collect(Collectors.joining(separator));
+    }
+
+    private int endOfCell(String line, int from) {
+        int end = line.indexOf(separator, from);
+        return end < 0 ? line.length() : end;
+    }
+
+    private int readPlain(String line, int start, StringBuilder cell) {
+        int end = endOfCell(line, start);
+        String text = line.substring(start, end);
+        cell.append(options.flag("ignoreTrailingWhiteSpace", false) ? text.stripTrailing() : text);
+        return end;
+    }
+
+    private int readQuoted(String line, int start, StringBuilder cell) {
+        for (int at = start + 1; at < line.length(); at++) {
+            if (!escape.isEmpty() && (line.startsWith(escape + quote, at) || line.startsWith(escape + escape, at))) {
+                at++;
+            } else if (line.startsWith(quote, at)) {
+                int end = endOfCell(line, at);
+                if (!line.substring(at + 1, end).isBlank()) {
+                    // A quote that does not close the cell makes it plain text, up to the next separator.
+                    cell.insert(0, quote).append(line, at, end);
+                }
+                return end;
+            }
+            cell.append(line.charAt(at));
+        }
+        return line.length();
+    }
+
+    private String write(@Nullable String value) {
+        String text = value == null ? options.text("nullValue", "") : value;
+        text = options.flag("ignoreLeadingWhiteSpace", true) ? text.stripLeading() : text;
+        text = options.flag("ignoreTrailingWhiteSpace", true) ? text.stripTrailing() : text;
+        boolean always = options.flag("quoteAll", false);
+        if (text.isEmpty() && !always) {
+            return value == null ? "" : options.text("emptyValue", "\"\"");
+        }
+        boolean needed = text.contains(separator)
+                || text.contains("\n")
+                || text.contains("\r")
+                || (text.contains(quote) && options.flag("escapeQuotes", true));
+        if (quote.isEmpty() || !(always || needed)) {
+            return text;
+        }
+        String escaped = escape.equals(quote) ? text : text.replace(escape, escape + escape);
+        return quote + escaped.replace(quote, escape + quote) + quote;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.minilake.internal.sql.function.document;
+
+import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.sql.DataType.INT;
+import static dev.minilake.sql.DataType.STRING;
+import static dev.minilake.sql.DataType.VARIANT;
+
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.function.Recent;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.Variant;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Kind;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Functions of JSON text. */
+public final class JsonFunctions {
+    private JsonFunctions() {}
+
+    public static List<Builtin> rows() {
+        return List.of(
+                function("from_json").arity(2, 3).rule(JsonFunctions::fromJson),
+                function("get_json_object", STRING, STRING).rule(JsonFunctions::getJsonObject),
+                function("json path").arity(2).rule(JsonFunctions::extract),
+                function("json_array_length").arity(1).rule(call -> inspect(call, INT, json -> json.isArray() ? json.children().size() : null)),
+                function("json_object_keys")
+                        .arity(1)
+                        .rule(call -> inspect(call, DataType.array(STRING), json -> json.isObject() ? json.names() : null)),
+                function("schema_of_json").arity(1, 2).rule(call -> literal(new JsonReader(new Options(call, 1)).schemaOf(Schemas.sample(call)))),
+                function("to_json").arity(1, 2).rule(JsonFunctions::toJson));
+    }
+
+    private static Expr inspect(Call call, DataType type, Function<Json, @Nullable Object> question) {
+        return call.java(type, a -> {
+            Json json = Json.parse(a.string(0), Json.LENIENT);
+            return json == null ? null : question.apply(json);
+        }, call.require(0, Types::isString, "STRING", STRING));
+    }
+
+    private static Expr getJsonObject(Call call) {
+        Recent<Optional<Path>> paths = new Recent<>(text -> Optional.ofNullable(Path.parse(text, Path.JSON)));
+        return call.java(STRING, a -> {
+            Json json = Json.parse(a.string(0), Json.LENIENT);
+            Path path = paths.get(a.string(1)).orElse(null);
+            return json == null || path == null ? null : JsonSearch.getJsonObject(json, path);
+        }, call.args());
+    }
+
+    private static Expr extract(Call call) {
+        String text = call.requiredConstant(1, STRING).toString();
+        Path path = Path.parse(text, Path.COLON);
+        if (path == null || (call.type(0).equals(VARIANT) && path.steps().stream().anyMatch(Path.Step::isWildcard))) {
+            throw VariantFunctions.invalidPath(text);
+        }
+        call.showAs(path.steps().stream().map(Path.Step::name).filter(Objects::nonNull).reduce((a, b) -> b).orElse(call.text(0)));
+        if (call.type(0).equals(VARIANT)) {
+            return call.java(VARIANT, a -> VariantFunctions.find((Variant) a.get(0), path), call.arg(0));
+        }
+        return inspect(call, STRING, json -> {
+            Json found = JsonSearch.extract(json, path.steps());
+            return found == null || found.isNull() ? null : found.unquoted();
+        });
+    }
+
+    private static Expr fromJson(Call call) {
+        DataType type = Schemas.argument(call, 1);
+        JsonReader reader = new JsonReader(new Options(call, 2));
+        checkDocument(call, type);
+        if (Types.contains(type, part -> part.kind() == Kind.MAP && !Types.isString(part.keyType()))) {
+            throw call.typeError("INVALID_JSON_MAP_KEY_TYPE", "Input schema \"" + type + "\" can only contain STRING as a key type for a MAP.");
+        }
+        if (type.kind() == Kind.MAP) {
+            call.showAs("entries");
+        }
+        return call.java(type, a -> reader.read(a.string(0), type), call.require(0, Types::isString, "STRING", STRING));
+    }
+
+    private static Expr toJson(Call call) {
+        DataType type = call.type(0);
+        JsonWriter writer = new JsonWriter(new Options(call, 1));
+        checkDocument(call, type);
+        return call.java(STRING, a -> writer.write(a.get(0), type, 0), call.arg(0));
+    }
+
+    private static void checkDocument(Call call, DataType type) {
+        if (!Types.isNested(type) && !type.equals(VARIANT)) {
+            throw call.typeError("INVALID_JSON_SCHEMA", "Input schema \"" + type + "\" must be a struct, an array, a map or a variant.");
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package dev.minilake.internal.sql.function.document;
+
+import static dev.minilake.sql.DataType.DATE;
+import static dev.minilake.sql.DataType.STRING;
+import static dev.minilake.sql.DataType.TIMESTAMP;
+import static dev.minilake.sql.DataType.TIMESTAMP_NTZ;
+
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.types.ValueCasts;
+import dev.minilake.internal.sql.value.DateTimePattern;
+import dev.minilake.internal.sql.value.DateTimes;
+import dev.minilake.internal.sql.value.Decimals;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.ValueText;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import dev.minilake.sql.DataType.Kind;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a function that reads or writes JSON, CSV or XML. As in Spark, unknown ones are ignored. */
+final class Options {
+    private static final List<String> UNSUPPORTED = List.of(
+            "locale", "rescuedDataColumn", "singleVariantColumn", "readerCaseSensitive", "rowValidationXSDPath",
+            "wildcardColName", "unescapedQuoteHandling", "charToEscapeQuoteEscaping", "schemaLocationKey");
+    private static final String TIMESTAMP_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS";
+
+    private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, DateTimePattern> patterns = new ConcurrentHashMap<>();
+    private final ZoneId zone;
+
+    /** Takes the options from the argument at {@code index}, if there is one. Only the data shows in column names. */
+    Options(Call call, int index) {
+        call.showAs(call.name() + "(" + call.text(0) + ")");
+        if (index < call.size()) {
+            DataType type = call.type(index);
+            if (type.kind() != Kind.MAP || !call.isConstant(index)) {
+                throw SqlError.of("INVALID_OPTIONS.NON_MAP_FUNCTION", "Invalid options: Must use the `map()` function for options.");
+            }
+            if (!Types.children(type).stream().allMatch(part -> Types.isString(part) || Types.isVoid(part))) {
+                throw SqlError.of("INVALID_OPTIONS.NON_STRING_TYPE", "Invalid options: Keys and values must be strings, but got \"%s\".", type);
+            }
+            if (call.constant(index) instanceof Map<?, ?> given) {
+                given.forEach((key, value) -> values.put(key.toString(), String.valueOf(value)));
+            }
+        }
+        for (String name : UNSUPPORTED) {
+            if (values.containsKey(name) && !values.get(name).equalsIgnoreCase("en-US")) {
+                throw SqlError.unsupported("the option " + name + " of " + call.name());
+            }
+        }
+        if (text("mode", "").equalsIgnoreCase("DROPMALFORMED")) {
+            throw SqlError.of(
+                    "PARSE_MODE_UNSUPPORTED",
+                    "The function `%s` doesn't support the DROPMALFORMED mode. Acceptable modes are PERMISSIVE and FAILFAST.",
+                    call.name());
+        }
+        this.zone = values.containsKey("timeZone") ? DateTimes.zone(values.get("timeZone")) : call.zone();
+    }
+
+    ZoneId zone() {
+        return zone;
+    }
+
+    boolean has(String name) {
+        return values.containsKey(name);
+    }
+
+    String text(String name, String absent) {
+        return values.getOrDefault(name, absent);
+    }
+
+    boolean flag(String name, boolean absent) {
+        String value = text(name, String.valueOf(absent));
+        if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+            throw SqlError.of("INVALID_BOOLEAN_STATEMENT", "The option %s must be true or false, but is '%s'.", name, value);
+        }
+        return Boolean.parseBoolean(value);
+    }
+
+    /** What a malformed record gives: an error under FAILFAST, or else what could be read, with the record's text. */
+    @Nullable
+    Object malformed(String record, @Nullable Object partial, DataType type) {
+        if (text("mode", "").equalsIgnoreCase("FAILFAST")) {
+            throw SqlError.of(
+                    "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+                    "Malformed records are detected in record parsing: %s. Parse Mode: FAILFAST. To process malformed"
+                            + " records as null result, try setting the option 'mode' as 'PERMISSIVE'.",
+                    record);
+        }
+        if (type.kind() != Kind.STRUCT) {
+            return partial;
+        }
+        List<@Nullable Object> row = new ArrayList<>();
+        for (Field field : type.fields()) {
+            row.add(holdsCorruptRecord(field) ? record : partial instanceof List<?> read ? read.get(row.size()) : null);
+        }
+        return row;
+    }
+
+    boolean holdsCorruptRecord(Field field) {
+        return field.name().equals(text("columnNameOfCorruptRecord", "_corrupt_record")) && Types.isString(field.type());
+    }
+
+    /** A scalar from its text; null if the text is not of the type. */
+    @Nullable
+    Object parse(String text, DataType type) {
+        try {
+            return switch (type.kind()) {
+                case BOOLEAN -> text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false") ? Boolean.valueOf(text) : null;
+                case TINYINT, SMALLINT, INT, BIGINT -> Types.fits(Long.parseLong(text), type) ? Long.valueOf(text) : null;
+                case FLOAT -> Float.valueOf(floating(text));
+                case DOUBLE -> Double.valueOf(floating(text));
+                case DECIMAL -> Decimals.fit(new BigDecimal(text.replace(",", "")), type);
+                case DATE, TIMESTAMP, TIMESTAMP_NTZ -> parseTime(text, type);
+                default -> new ValueCasts(zone, true).cast(text, STRING, type);
+            };
+        } catch (NumberFormatException | SqlError e) {
+            if (e instanceof SqlError error && !error.is("CANNOT_PARSE_TIMESTAMP") && Types.isDateTime(type)) {
+                throw error;
+            }
+            return null;
+        }
+    }
+
+    /** The text of a scalar. */
+    String format(Object value, DataType type) {
+        return switch (type.kind()) {
+            case DATE -> formatter(type, "yyyy-MM-dd").format(((LocalDate) value).atStartOfDay(zone));
+            case TIMESTAMP -> formatter(type, TIMESTAMP_PATTERN + "XXX").format(((Instant) value).atZone(zone));
+            case TIMESTAMP_NTZ -> formatter(type, TIMESTAMP_PATTERN).format((LocalDateTime) value);
+            case DECIMAL -> value.toString();
+            default -> ValueText.of(value, type, zone);
+        };
+    }
+
+    private String floating(String text) {
+        if (text.equals(text("positiveInf", "Inf")) || text.equals(text("negativeInf", "-Inf"))) {
+            return text.equals(text("positiveInf", "Inf")) ? "Infinity" : "-Infinity";
+        }
+        return text.equals(text("nanValue", "NaN")) ? "NaN" : text;
+    }
+
+    private @Nullable Object parseTime(String text, DataType type) {
+        String pattern = values.get(patternOption(type));
+        if (pattern == null) {
+            boolean refused = type.equals(TIMESTAMP_NTZ) && DateTimes.hasZone(text);
+            return refused ? null : new ValueCasts(zone, true).cast(text, STRING, type);
+        }
+        ZonedDateTime time = patterns.computeIfAbsent("<" + pattern, key -> DateTimePattern.forParsing(pattern))
+                .parse(text, type.equals(TIMESTAMP) ? zone : ZoneOffset.UTC);
+        return type.equals(DATE) ? time.toLocalDate() : type.equals(TIMESTAMP) ? time.toInstant() : time.toLocalDateTime();
+    }
+
+    private DateTimePattern formatter(DataType type, String absent) {
+        String pattern = text(patternOption(type), absent);
+        return patterns.computeIfAbsent(">" + pattern, key -> DateTimePattern.forFormatting(pattern));
+    }
+
+    private static String patternOption(DataType type) {
+        return type.equals(DATE) ? "dateFormat" : type.equals(TIMESTAMP) ? "timestampFormat" : "timestampNTZFormat";
+    }
+}
