@@ -5,6 +5,10 @@ import dev.minilake.internal.sql.function.datetime.DateConversions;
 import dev.minilake.internal.sql.function.datetime.DateFunctions;
 import dev.minilake.internal.sql.function.datetime.DateParts;
 import dev.minilake.internal.sql.function.datetime.TemporalOperators;
+import dev.minilake.internal.sql.function.document.CsvFunctions;
+import dev.minilake.internal.sql.function.document.JsonFunctions;
+import dev.minilake.internal.sql.function.document.VariantFunctions;
+import dev.minilake.internal.sql.function.document.XmlFunctions;
 import dev.minilake.internal.sql.function.encoding.Ciphers;
 import dev.minilake.internal.sql.function.encoding.Encodings;
 import dev.minilake.internal.sql.function.encoding.Hashes;
@@ -44,7 +48,11 @@ public final class Builtins {
             new Functions.Family("Encoding", Encodings::rows),
             new Functions.Family("Random", RandomFunctions::rows),
             new Functions.Family("URL", Urls::rows),
-            new Functions.Family("Encryption", Ciphers::rows));
+            new Functions.Family("Encryption", Ciphers::rows),
+            new Functions.Family("JSON", JsonFunctions::rows),
+            new Functions.Family("VARIANT", VariantFunctions::rows),
+            new Functions.Family("CSV", CsvFunctions::rows),
+            new Functions.Family("XML", XmlFunctions::rows));
 
     public static final Functions ALL = new Functions(FAMILIES);
 
