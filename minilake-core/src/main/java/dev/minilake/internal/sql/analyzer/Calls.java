@@ -82,6 +82,8 @@ final class Calls {
             throw SqlError.of("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "Window function %s requires an OVER clause.", SqlError.quote(name));
         } else if (node.over() != null && (kind == Builtin.Kind.SCALAR || kind == Builtin.Kind.GENERATOR)) {
             throw SqlError.of("UNSUPPORTED_EXPR_FOR_WINDOW", "The function %s is not supported within a window function.", SqlError.quote(name));
+        } else if (node.over() != null && node.filter() != null) {
+            throw SqlError.of("UNSUPPORTED_EXPR_FOR_WINDOW", "An aggregate over a window cannot have a FILTER clause.");
         } else if (node.over() != null && node.distinct()) {
             throw SqlError.of("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "Distinct window functions are not supported.");
         }
@@ -126,7 +128,9 @@ final class Calls {
         for (SortItem item : node.withinGroup()) {
             Argument key = sorted.get(order.size());
             order.add(new SortKey(key.expr(), item.ascending(), item.nullsFirst()));
-            orderText.add(name.startsWith("percentile") ? key.text() + (item.ascending() ? "" : " DESC") : Windows.text(key, item));
+            // Spark's name for mode() shows the opposite direction.
+            boolean descending = item.ascending() == name.equals("mode");
+            orderText.add(name.endsWith("agg") ? Windows.text(key, item) : key.text() + (descending ? " DESC" : ""));
         }
         Modifiers modifiers = new Modifiers(node.distinct(), node.ignoreNulls(), order);
         Argument bound = function.bind(name, arguments, modifiers, context.environment(), Builtins.ALL);

@@ -104,7 +104,7 @@ final class Expressions {
     }
 
     Expr asCondition(Argument value, String clause, Position position) {
-        if (!value.type().equals(BOOLEAN) && !Types.isVoid(value.type())) {
+        if (!value.type().equals(BOOLEAN)) {
             throw SqlError.of(
                             clause.equals("ON") ? "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE" : "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
                             "The condition \"%s\" of %s has the type \"%s\", and must be a boolean.",
@@ -113,7 +113,7 @@ final class Expressions {
                             value.type())
                     .at(position);
         }
-        return context.cast(value.expr(), BOOLEAN);
+        return value.expr();
     }
 
     private Argument dispatch(Expression node) {

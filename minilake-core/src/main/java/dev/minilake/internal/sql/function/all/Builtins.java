@@ -1,6 +1,15 @@
 package dev.minilake.internal.sql.function.all;
 
 import dev.minilake.internal.sql.function.Functions;
+import dev.minilake.internal.sql.function.aggregate.Aggregates;
+import dev.minilake.internal.sql.function.aggregate.Percentiles;
+import dev.minilake.internal.sql.function.aggregate.Sketches;
+import dev.minilake.internal.sql.function.aggregate.Statistics;
+import dev.minilake.internal.sql.function.aggregate.WindowFunctions;
+import dev.minilake.internal.sql.function.collection.ArrayFunctions;
+import dev.minilake.internal.sql.function.collection.Constructors;
+import dev.minilake.internal.sql.function.collection.HigherOrder;
+import dev.minilake.internal.sql.function.collection.MapFunctions;
 import dev.minilake.internal.sql.function.datetime.DateConversions;
 import dev.minilake.internal.sql.function.datetime.DateFunctions;
 import dev.minilake.internal.sql.function.datetime.DateParts;
@@ -13,11 +22,13 @@ import dev.minilake.internal.sql.function.encoding.Ciphers;
 import dev.minilake.internal.sql.function.encoding.Encodings;
 import dev.minilake.internal.sql.function.encoding.Hashes;
 import dev.minilake.internal.sql.function.encoding.Urls;
+import dev.minilake.internal.sql.function.generator.GeneratorFunctions;
 import dev.minilake.internal.sql.function.math.BitFunctions;
 import dev.minilake.internal.sql.function.math.MathFunctions;
 import dev.minilake.internal.sql.function.misc.MiscFunctions;
 import dev.minilake.internal.sql.function.misc.RandomFunctions;
 import dev.minilake.internal.sql.function.operator.Arithmetic;
+import dev.minilake.internal.sql.function.operator.CastFunctions;
 import dev.minilake.internal.sql.function.operator.Comparisons;
 import dev.minilake.internal.sql.function.operator.Conditionals;
 import dev.minilake.internal.sql.function.string.FormatFunctions;
@@ -32,7 +43,18 @@ public final class Builtins {
     public static final List<Functions.Family> FAMILIES = List.of(
             new Functions.Family("Arithmetic", Arithmetic::rows),
             new Functions.Family("Comparison and logic", Comparisons::rows),
+            new Functions.Family("Aggregate", Aggregates::rows),
             new Functions.Family("Conditional", Conditionals::rows),
+            new Functions.Family("Window", WindowFunctions::rows),
+            new Functions.Family("Generator", GeneratorFunctions::rows),
+            new Functions.Family("Nested value", Constructors::rows),
+            new Functions.Family("Cast", CastFunctions::rows),
+            new Functions.Family("Array", ArrayFunctions::rows),
+            new Functions.Family("Map", MapFunctions::rows),
+            new Functions.Family("Lambda", HigherOrder::rows),
+            new Functions.Family("Statistics", Statistics::rows),
+            new Functions.Family("Percentile", Percentiles::rows),
+            new Functions.Family("Sketch and bitmap", Sketches::rows),
             new Functions.Family("String", StringFunctions::rows),
             new Functions.Family("Pattern matching", PatternFunctions::rows),
             new Functions.Family("Mathematical", MathFunctions::rows),

@@ -1,0 +1,61 @@
+package dev.minilake.internal.sql.function.aggregate;
+
+import static dev.minilake.internal.sql.function.Builtin.MANY;
+import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.internal.sql.plan.Exprs.sql;
+import static dev.minilake.sql.DataType.DOUBLE;
+import static dev.minilake.sql.DataType.INT;
+
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.sql.DataType;
+import java.util.List;
+import java.util.Locale;
+
+/** The functions that exist only over a window. */
+public final class WindowFunctions {
+    private WindowFunctions() {}
+
+    public static List<Builtin> rows() {
+        return List.of(
+                window("cume_dist").rule(call -> over("cume_dist", DOUBLE, call)),
+                window("dense_rank").alias("rank", "percent_rank").arity(0, MANY).rule(WindowFunctions::rank),
+                window("lag").alias("lead").arity(3).defaults(literal(1), Exprs.nullOf(DataType.VOID))
+                        .takes(Builtin.Clause.IGNORE_NULLS).rule(WindowFunctions::offset),
+                window("nth_value").arity(2).takes(Builtin.Clause.IGNORE_NULLS)
+                        .rule(call -> over("nth_value", call.type(0), call, call.arg(0), positive(call, 1))),
+                window("ntile").arity(1).defaults(literal(1)).rule(call -> over("ntile", INT, call, positive(call, 0))),
+                window("row_number").rule(call -> over("row_number", INT, call)));
+    }
+
+    private static Builtin window(String name) {
+        return function(name).kind(Builtin.Kind.WINDOW);
+    }
+
+    private static Expr over(String function, DataType type, Call call, Expr... args) {
+        boolean skipNulls = Boolean.TRUE.equals(call.modifiers().ignoreNulls());
+        return sql(type, "$1", new Expr.Aggregate(function, List.of(args), type, false, skipNulls, null, List.of()));
+    }
+
+    /** Spark accepts arguments here, and ignores them. */
+    private static Expr rank(Call call) {
+        call.showAs(call.name().toUpperCase(Locale.ROOT) + "()");
+        return over(call.name(), call.name().equals("percent_rank") ? DOUBLE : INT, call);
+    }
+
+    private static Expr offset(Call call) {
+        Expr rows = Exprs.literal(call.requiredConstant(1, INT), INT);
+        return over(call.name(), call.type(0), call, call.arg(0), rows, call.as(2, call.type(0)));
+    }
+
+    private static Expr positive(Call call, int index) {
+        int value = (Integer) call.requiredConstant(index, INT);
+        if (value <= 0) {
+            throw call.typeError("VALUE_OUT_OF_RANGE", "The value must be positive, and is " + value + ".");
+        }
+        return literal(value);
+    }
+}

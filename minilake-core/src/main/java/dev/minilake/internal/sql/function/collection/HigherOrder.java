@@ -1,0 +1,188 @@
+package dev.minilake.internal.sql.function.collection;
+
+import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.sql;
+import static dev.minilake.sql.DataType.BOOLEAN;
+import static dev.minilake.sql.DataType.INT;
+
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Builtin;
+import dev.minilake.internal.sql.function.Call;
+import dev.minilake.internal.sql.plan.Args;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Expr.Lambda;
+import dev.minilake.internal.sql.plan.Expr.Variable;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.types.Coercion;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.Values;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Functions that take a lambda. Variables that they add are named after the user's, which no inner lambda reuses. */
+public final class HigherOrder {
+    private HigherOrder() {}
+
+    public static List<Builtin> rows() {
+        return List.of(
+                higher("aggregate", 3, 4).alias("reduce").rule(HigherOrder::reduce),
+                higher("array_sort", 1, 2).rule(HigherOrder::sort),
+                higher("exists", 2, 2).alias("forall").rule(HigherOrder::quantify),
+                higher("filter", 2, 2).rule(call -> sql(call.array(0).type(), "list_filter($1, $2)", call.array(0), predicate(call, indexed(call)))),
+                higher("map_filter", 2, 2).rule(HigherOrder::mapFilter),
+                higher("map_zip_with", 3, 3).rule(HigherOrder::mapZip),
+                higher("transform", 2, 2).rule(call -> transform(call.array(0), indexed(call))),
+                higher("transform_keys", 2, 2).rule(call -> MapFunctions.fromArrays(call, overEntries(call), call.invoke("map_values", call.map(0)))),
+                higher("transform_values", 2, 2).rule(call -> MapFunctions.fromArrays(call, call.invoke("map_keys", call.map(0)), overEntries(call))),
+                higher("zip_with", 3, 3).rule(call -> overFields(call, call.invoke("arrays_zip", call.array(0), call.array(1)), 2)));
+    }
+
+    private static Builtin higher(String name, int fewest, int most) {
+        return function(name).arity(fewest, most).takes(Builtin.Clause.LAMBDA);
+    }
+
+    private static Expr transform(Expr array, Lambda lambda) {
+        return sql(DataType.array(lambda.type()), "list_transform($1, $2)", array, lambda);
+    }
+
+    /** The lambda's body with these values for its parameters. */
+    private static Expr apply(Lambda lambda, List<Expr> values) {
+        return lambda.body().rewrite(part -> lambda.parameters().contains(part) ? values.get(lambda.parameters().indexOf(part)) : null);
+    }
+
+    private static Variable retyped(Lambda lambda, int index, DataType type) {
+        return new Variable(lambda.parameters().get(index).name(), type);
+    }
+
+    /** A lambda of the element, and perhaps of its index, which DuckDB counts from 1. */
+    private static Lambda indexed(Call call) {
+        DataType element = call.array(0).type().elementType();
+        if (call.lambdaArity(1) != 2) {
+            return call.lambda(1, element);
+        }
+        Lambda lambda = call.lambda(1, element, INT);
+        List<Variable> parameters = lambda.parameters();
+        return new Lambda(parameters, apply(lambda, List.of(parameters.get(0), sql(INT, "$1 - 1", parameters.get(1)))));
+    }
+
+    private static Lambda predicate(Call call, Lambda lambda) {
+        if (!lambda.type().equals(BOOLEAN) && !Types.isVoid(lambda.type())) {
+            throw call.mismatch(1, "BOOLEAN");
+        }
+        return new Lambda(lambda.parameters(), call.cast(lambda.body(), BOOLEAN));
+    }
+
+    /** The lambda at {@code index}, as one over structs that have a field for each of its parameters. */
+    private static Lambda ofFields(Call call, DataType struct, int index) {
+        Lambda lambda = call.lambda(index, Types.children(struct).toArray(DataType[]::new));
+        Variable packed = retyped(lambda, 0, struct);
+        return new Lambda(List.of(packed), apply(lambda, Exprs.fields(packed)));
+    }
+
+    private static Expr overFields(Call call, Expr structs, int index) {
+        return transform(structs, ofFields(call, structs.type().elementType(), index));
+    }
+
+    private static Expr overEntries(Call call) {
+        return overFields(call, Exprs.entries(call.map(0)), 1);
+    }
+
+    private static Expr mapFilter(Call call) {
+        Expr entries = Exprs.entries(call.map(0));
+        return Exprs.fromEntries(sql(entries.type(), "list_filter($1, $2)", entries, predicate(call, ofFields(call, entries.type().elementType(), 1))));
+    }
+
+    private static Expr quantify(Call call) {
+        Expr array = call.array(0);
+        Expr results = transform(array, predicate(call, call.lambda(1, array.type().elementType())));
+        boolean decisive = call.name().equals("exists");
+        return sql(BOOLEAN, "CASE WHEN list_contains($1, " + decisive + ") THEN " + decisive
+                + " WHEN len(list_filter($1, lambda x: x IS NULL)) = 0 THEN " + !decisive + " END", results);
+    }
+
+    /** DuckDB's accumulator has the type of the elements, so both travel in a pair. */
+    private static Expr reduce(Call call) {
+        Expr array = call.array(0);
+        Expr start = call.arg(1);
+        DataType state = start.type();
+        DataType element = array.type().elementType();
+        Lambda merge = call.lambda(2, state, element);
+        if (!Coercion.sameShape(merge.type(), state) && !Types.isVoid(merge.type())) {
+            throw call.mismatch(2, state.toString());
+        }
+        Expr first = Exprs.tuple(List.of(start, Exprs.nullOf(element)));
+        Variable before = retyped(merge, 0, first.type());
+        Variable next = retyped(merge, 1, first.type());
+        Expr merged = call.cast(apply(merge, List.of(Exprs.field(before, 0), Exprs.field(next, 1))), state);
+        Expr pairs = Exprs.transform(array, item -> Exprs.tuple(List.of(Exprs.nullOf(state), item)));
+        Lambda step = new Lambda(List.of(before, next), Exprs.tuple(List.of(merged, Exprs.nullOf(element))));
+        Expr result = Exprs.field(sql(first.type(), "list_reduce($1, $2, $3)", pairs, step, first), 0);
+        if (call.size() == 3) {
+            call.showAs(call.text().replaceFirst("\\)$", ", lambdafunction(namedlambdavariable(), namedlambdavariable()))"));
+            return result;
+        }
+        Lambda finish = call.lambda(3, state);
+        return Exprs.unlessNull(array, sql(finish.type(), "list_transform([$1], $2)[1]", result, finish));
+    }
+
+    private static Expr sort(Call call) {
+        Expr array = call.array(0);
+        DataType element = array.type().elementType();
+        if (call.size() == 1) {
+            call.checkOrderable(element);
+            return call.java(array.type(), row -> row.list(0).stream().sorted(Comparator.<Object>nullsLast(Values::compare)).toList(), array);
+        }
+        Lambda comparator = call.lambda(1, element, element);
+        if (!comparator.type().equals(INT)) {
+            throw call.typeError("UNEXPECTED_RETURN_TYPE", "The comparator must return \"INT\", not \"" + comparator.type() + "\".");
+        }
+        // DuckDB sorts by no comparator, so it compares every pair and Java sorts by the answers.
+        return Exprs.let("all_" + comparator.parameters().get(0).name(), List.of(array), bound -> {
+            Expr againstEach = transform(bound.get(0), new Lambda(comparator.parameters().subList(1, 2), comparator.body()));
+            Expr answers = transform(bound.get(0), new Lambda(comparator.parameters().subList(0, 1), againstEach));
+            return call.java(array.type(), row -> sortBy(row.list(0), row.list(1)), bound.get(0), answers);
+        });
+    }
+
+    private static List<?> sortBy(List<?> items, List<?> answers) {
+        Comparator<Integer> order = (left, right) -> {
+            if (((List<?>) answers.get(left)).get(right) instanceof Integer answer) {
+                return answer;
+            }
+            throw SqlError.of("COMPARATOR_RETURNS_NULL", "The comparator returned NULL for %s and %s.", items.get(left), items.get(right));
+        };
+        return IntStream.range(0, items.size()).boxed().sorted(order).map(items::get).toList();
+    }
+
+    private static Expr mapZip(Call call) {
+        DataType left = call.map(0).type();
+        DataType right = call.map(1).type();
+        DataType key = Coercion.commonWithoutParsing(List.of(left.keyType(), right.keyType()));
+        if (key == null) {
+            throw call.typeError("MAP_ZIP_WITH_DIFF_TYPES", "The keys of the maps have the types \"" + left.keyType() + "\" and \"" + right.keyType() + "\".");
+        }
+        DataType triple = DataType.struct(List.of(new Field("key", key), new Field("left", left.valueType()), new Field("right", right.valueType())));
+        Expr triples = call.java(DataType.array(triple), HigherOrder::triples,
+                call.cast(call.map(0), DataType.map(key, left.valueType())), call.cast(call.map(1), DataType.map(key, right.valueType())));
+        Lambda value = ofFields(call, triple, 2);
+        Expr entry = Exprs.tuple(List.of(Exprs.field(value.parameters().get(0), 0), value.body()));
+        return Exprs.fromEntries(transform(triples, new Lambda(value.parameters(), entry)));
+    }
+
+    private static Object triples(Args row) {
+        Map<@Nullable Object, List<@Nullable Object>> byKey = new LinkedHashMap<>();
+        for (int side = 0; side < 2; side++) {
+            for (Map.Entry<?, ?> entry : row.map(side).entrySet()) {
+                byKey.computeIfAbsent(Values.key(entry.getKey()), unused -> Arrays.asList(entry.getKey(), null, null)).set(side + 1, entry.getValue());
+            }
+        }
+        return byKey.values();
+    }
+}
