@@ -4,11 +4,8 @@ import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /** The folder of a lake, laid out as docs/data-directory.md says. Subfolders are made when first asked for. */
@@ -16,7 +13,6 @@ public final class LakeDirectory implements AutoCloseable {
     private static final long FORMAT_VERSION = 1;
     private static final String MARKER = "minilake.json";
     private static final String MARKER_DRAFT = "minilake.json.new";
-    private static final String LOCK = "minilake.lock";
     private static final String RESETTING = "minilake.resetting";
     private static final String CATALOGS = "catalogs";
     private static final String FILES = "files";
@@ -24,9 +20,9 @@ public final class LakeDirectory implements AutoCloseable {
     private static final String ENGINE = "engine";
 
     private final Path root;
-    private final @Nullable FileChannel lock;
+    private final @Nullable DirectoryLock lock;
 
-    private LakeDirectory(Path root, @Nullable FileChannel lock) {
+    private LakeDirectory(Path root, @Nullable DirectoryLock lock) {
         this.root = root;
         this.lock = lock;
     }
@@ -48,7 +44,7 @@ public final class LakeDirectory implements AutoCloseable {
         try {
             Path root = Disk.createDirectories(directory).toRealPath();
             requireOwn(root);
-            LakeDirectory opened = new LakeDirectory(root, lock(root));
+            LakeDirectory opened = new LakeDirectory(root, DirectoryLock.acquire(root));
             try {
                 opened.prepare();
             } catch (IOException | RuntimeException e) {
@@ -117,8 +113,8 @@ public final class LakeDirectory implements AutoCloseable {
             Disk.delete(root);
             return;
         }
-        try (FileChannel held = lock) {
-            if (held.isOpen()) {
+        try (DirectoryLock held = lock) {
+            if (held.isHeld()) {
                 deleteLeftovers();
             }
         } catch (IOException e) {
@@ -148,8 +144,8 @@ public final class LakeDirectory implements AutoCloseable {
         if (!Files.exists(marker)) {
             for (Path entry : Disk.list(root)) {
                 String name = entry.getFileName().toString();
-                // A fresh volume has lost+found, and a first start that was killed leaves the other two.
-                if (!"lost+found".equals(name) && !LOCK.equals(name) && !MARKER_DRAFT.equals(name)) {
+                // A fresh volume has lost+found, and a first start that was killed leaves the others.
+                if (!"lost+found".equals(name) && !DirectoryLock.owns(name) && !MARKER_DRAFT.equals(name)) {
                     throw refusal(root, "is not a MiniLake directory: it holds " + name + ". Give an empty one.");
                 }
             }
@@ -167,20 +163,6 @@ public final class LakeDirectory implements AutoCloseable {
                     "has format version " + version + ", and this MiniLake reads version " + FORMAT_VERSION
                             + ". Use a newer MiniLake.");
         }
-    }
-
-    private static FileChannel lock(Path root) throws IOException {
-        FileChannel channel = FileChannel.open(root.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        try {
-            if (channel.tryLock() != null) {
-                return channel;
-            }
-        } catch (OverlappingFileLockException e) {
-            channel.close();
-            throw refusal(root, "is in use by another lake in this process.");
-        }
-        channel.close();
-        throw refusal(root, "is in use by another process.");
     }
 
     private static MiniLakeException refusal(Path root, String reason) {

@@ -1,0 +1,234 @@
+package dev.minilake.internal.catalog;
+
+import dev.minilake.Doc;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.store.Ids;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of Unity Catalog. Java, REST and SQL all change the catalog through this. */
+public final class CatalogService {
+    private final Metastore metastore;
+    private final Function<Entry, TableStorage> storages;
+    private final Clock clock;
+    private final Ids ids;
+
+    /** A catalog whose tables keep their rows where {@code storages} says. */
+    public CatalogService(Metastore metastore, Function<Entry, TableStorage> storages, Clock clock, Ids ids) {
+        this.metastore = metastore;
+        this.storages = storages;
+        this.clock = clock;
+        this.ids = ids;
+    }
+
+    public Metastore metastore() {
+        return metastore;
+    }
+
+    public TableStorage storage(Entry table) {
+        return storages.apply(table);
+    }
+
+    /** Adds the catalog {@code system}, and with {@code fresh} the catalog {@code main}. */
+    public void seed(Operation operation, boolean fresh) {
+        ObjectName system = ObjectName.of(ObjectName.SYSTEM);
+        metastore.put(draft(Kind.CATALOG, system, Doc.EMPTY).with("catalog_type", "SYSTEM_CATALOG"));
+        metastore.put(informationSchema(system));
+        ObjectName main = ObjectName.of(ObjectName.MAIN);
+        if (fresh && metastore.find(Kind.CATALOG, main).isEmpty()) {
+            create(operation, draft(Kind.CATALOG, main, Doc.of("comment", "Main catalog (auto-created)")));
+        }
+    }
+
+    /** A new entry, not yet in the catalog: {@code fields} with those that the server sets. */
+    public Entry draft(Kind kind, ObjectName name, Doc fields) {
+        long now = clock.millis();
+        String id = ids.uuid();
+        Doc doc = fields.without(Entry.DETAILS)
+                .withDefault("owner", Ids.USER_NAME)
+                .merge(Doc.of(
+                        kind.idField, id,
+                        "metastore_id", Ids.METASTORE_ID,
+                        "securable_type", kind,
+                        "created_at", now,
+                        "created_by", Ids.USER_NAME,
+                        "updated_at", now,
+                        "updated_by", Ids.USER_NAME));
+        return Entry.of(
+                kind,
+                name,
+                switch (kind) {
+                    case CATALOG -> doc.with("catalog_type", "MANAGED_CATALOG").withDefault("isolation_mode", "OPEN");
+                    case SCHEMA -> doc.with("catalog_type", "MANAGED_CATALOG");
+                    case VOLUME ->
+                        doc.withDefault("volume_type", "MANAGED")
+                                .withDefault("storage_location", "s3://minilake/volumes/" + id);
+                    case TABLE, FUNCTION -> doc;
+                });
+    }
+
+    /** Adds a draft of any kind; a table starts empty. */
+    public Entry create(Operation operation, Entry draft) {
+        return create(operation, draft, false, null);
+    }
+
+    /** Adds a draft, with {@code replace} in place of its namesake. A table starts with the rows of a DuckDB query. */
+    public Entry create(Operation operation, Entry draft, boolean replace, @Nullable String rows) {
+        ObjectName name = draft.name();
+        return metastore.locked(operation, List.of(name), () -> {
+            Optional<Entry> old = replace ? metastore.find(draft.kind(), name) : Optional.empty();
+            if (old.isEmpty()) {
+                requireFree(draft.kind(), name);
+            }
+            if (draft.kind() == Kind.CATALOG) {
+                Doc standard = Doc.of("comment", "Default schema (auto-created)");
+                Entry schema = draft(Kind.SCHEMA, name.child(ObjectName.DEFAULT), standard);
+                metastore.createCatalog(operation, List.of(draft, schema, informationSchema(name)));
+                return draft;
+            }
+            if (draft.kind() == Kind.TABLE) {
+                TableRules.check(draft);
+            }
+            if (draft.isStored()) {
+                metastore.prepareSchema(operation, name);
+            }
+            Entry wanted = old.map(entry -> inherit(entry, draft)).orElse(draft);
+            return operation.transaction(() -> {
+                Entry made = draft.isStored() ? storage(wanted).create(operation, wanted, rows) : wanted;
+                old.filter(entry -> entry.isStored() && !(made.isStored() && storage(entry).equals(storage(made))))
+                        .ifPresent(entry -> storage(entry).drop(operation, entry));
+                metastore.commit(operation, old.stream().toList(), List.of(made));
+                return made;
+            });
+        });
+    }
+
+    /** Replaces an entry with what {@code edit} makes of it, in one transaction with whatever that does to rows. */
+    public Entry update(Operation operation, Kind kind, ObjectName name, UnaryOperator<Entry> edit) {
+        return metastore.locked(
+                operation,
+                List.of(name),
+                () -> operation.transaction(() -> {
+                    Entry old = requireChangeable(kind, name);
+                    Entry changed = touch(edit.apply(old));
+                    if (kind == Kind.TABLE) {
+                        TableRules.check(changed);
+                    }
+                    metastore.commit(operation, List.of(old), List.of(changed));
+                    return changed;
+                }));
+    }
+
+    /** Moves an object, and all inside it, to another name, applying {@code edit} to it in the same step. */
+    public Entry rename(Operation operation, Kind kind, ObjectName from, ObjectName to, UnaryOperator<Entry> edit) {
+        return metastore.locked(operation, List.of(from, to), () -> {
+            Entry root = requireChangeable(kind, from);
+            requireFree(kind, to);
+            if (kind != Kind.CATALOG && !from.catalog().equals(to.catalog())) {
+                throw CatalogError.invalid(SqlError.of(
+                        "UC_INVALID_NAMESPACE", "Cannot move %s to another catalog.", from.quoted()));
+            }
+            List<Entry> before = metastore.family(root);
+            List<Entry> after = new ArrayList<>();
+            for (Entry entry : before) {
+                Entry edited = after.isEmpty() ? touch(edit.apply(entry)) : entry;
+                after.add(edited.renamed(entry.name().under(to)));
+            }
+            if (kind == Kind.CATALOG) {
+                metastore.renameCatalog(operation, before, after);
+                return after.get(0);
+            }
+            List<Entry> tables = before.stream().filter(Entry::isStored).toList();
+            if (!tables.isEmpty()) {
+                metastore.prepareSchema(operation, to);
+            }
+            operation.transaction(() -> {
+                tables.forEach(table ->
+                        storage(table).rename(operation, table, table.name().under(to)));
+                metastore.commit(operation, before, after);
+            });
+            if (kind == Kind.SCHEMA) {
+                metastore.dropSchema(operation, from);
+            }
+            return after.get(0);
+        });
+    }
+
+    /** Removes an object; with {@code force}, all inside it too. */
+    public Entry drop(Operation operation, Kind kind, ObjectName name, boolean force) {
+        return metastore.locked(operation, List.of(name), () -> {
+            Entry root = requireChangeable(kind, name);
+            List<Entry> family = metastore.family(root);
+            for (Entry child : family.subList(1, family.size())) {
+                if (!force && !isAutomatic(child)) {
+                    throw CatalogError.notEmpty(root, child);
+                }
+            }
+            if (kind == Kind.CATALOG) {
+                metastore.dropCatalog(operation, family);
+                return root;
+            }
+            operation.transaction(() -> {
+                family.stream().filter(Entry::isStored).forEach(table -> storage(table).drop(operation, table));
+                metastore.commit(operation, family, List.of());
+            });
+            if (kind == Kind.SCHEMA) {
+                metastore.dropSchema(operation, name);
+            }
+            return root;
+        });
+    }
+
+    /** Fails unless an object could be created under this name. */
+    public void requireFree(Kind kind, ObjectName name) {
+        name.requireValid(kind);
+        if (kind != Kind.CATALOG) {
+            metastore.require(kind.parent(), name.parent());
+        }
+        if (metastore.find(kind, name).isPresent()) {
+            throw CatalogError.exists(kind, name);
+        } else if (name.isBuiltIn()) {
+            throw CatalogError.builtIn(name);
+        }
+    }
+
+    private Entry requireChangeable(Kind kind, ObjectName name) {
+        Entry entry = metastore.require(kind, name);
+        if (name.isBuiltIn()) {
+            throw CatalogError.builtIn(name);
+        }
+        return entry;
+    }
+
+    private Entry informationSchema(ObjectName catalog) {
+        return draft(
+                Kind.SCHEMA,
+                catalog.child(ObjectName.INFORMATION_SCHEMA),
+                Doc.of("owner", "System user", "comment", "Information schema (auto-created)"));
+    }
+
+    private Entry touch(Entry entry) {
+        return entry.with("updated_at", clock.millis()).with("updated_by", Ids.USER_NAME);
+    }
+
+    /** A replaced object is still the same one to grants and tags. */
+    private static Entry inherit(Entry old, Entry draft) {
+        Entry result = draft.withDetail("tags", old.details().get("tags"));
+        for (String field : List.of(old.kind().idField, "owner", "created_at", "created_by")) {
+            result = result.with(field, old.doc().get(field));
+        }
+        return result;
+    }
+
+    private static boolean isAutomatic(Entry entry) {
+        return entry.kind() == Kind.SCHEMA
+                && (entry.name().isBuiltIn()
+                        || ObjectName.DEFAULT.equals(entry.name().simple()));
+    }
+}

@@ -1,0 +1,191 @@
+package dev.minilake.internal.catalog;
+
+import dev.minilake.Doc;
+import dev.minilake.sql.DataType.Field;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** One immutable version of an object in the catalog: its REST document, plus details that only MiniLake reads. */
+public final class Entry {
+    /** The prefix of the properties that hold a table's CHECK constraints, as in Delta. */
+    public static final String CHECK_PREFIX = "delta.constraints.";
+
+    static final String DETAILS = "_minilake";
+
+    private final Kind kind;
+    private final ObjectName name;
+    private final Doc doc;
+    // Shared by the versions of a table whose rows have the same place and shape.
+    private final AtomicBoolean superseded;
+    private volatile @Nullable List<TableColumn> columns;
+    private volatile @Nullable Doc shown;
+
+    private Entry(Kind kind, ObjectName name, Doc doc, AtomicBoolean superseded, @Nullable List<TableColumn> columns) {
+        this.kind = kind;
+        this.name = name;
+        this.doc = doc;
+        this.superseded = superseded;
+        this.columns = columns;
+    }
+
+    /** An entry whose name fields are set from {@code name}. */
+    public static Entry of(Kind kind, ObjectName name, Doc doc) {
+        Doc names = Doc.of("name", name.simple(), "full_name", name.toString());
+        if (name.parts().size() > 1) {
+            names = names.with("catalog_name", name.catalog());
+        }
+        if (name.parts().size() > 2) {
+            names = names.with("schema_name", name.schema());
+        }
+        return new Entry(kind, name, doc.merge(names), new AtomicBoolean(), null);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public ObjectName name() {
+        return name;
+    }
+
+    /** The stored document. */
+    public Doc doc() {
+        return doc;
+    }
+
+    /** The document as the REST API shows it. */
+    public Doc shown() {
+        Doc result = shown;
+        if (result == null) {
+            result = doc.without(DETAILS);
+            if (kind == Kind.TABLE) {
+                result = result.with(
+                        "columns",
+                        doc.docs("columns").stream().map(c -> c.without(DETAILS)).toList());
+            }
+            shown = result;
+        }
+        return result;
+    }
+
+    /** What the REST document has no place for. */
+    public Doc details() {
+        return doc.findDoc(DETAILS).orElse(Doc.EMPTY);
+    }
+
+    public @Nullable String comment() {
+        return doc.findText("comment").orElse(null);
+    }
+
+    public String owner() {
+        return doc.text("owner");
+    }
+
+    public Map<String, String> properties() {
+        return doc.textMap("properties");
+    }
+
+    public Map<String, String> tags() {
+        return details().textMap("tags");
+    }
+
+    public String tableType() {
+        return doc.text("table_type");
+    }
+
+    public boolean isView() {
+        return kind == Kind.TABLE && "VIEW".equals(tableType());
+    }
+
+    /** Whether this is a table with rows of its own. */
+    public boolean isStored() {
+        return kind == Kind.TABLE && !isView();
+    }
+
+    public List<TableColumn> columns() {
+        List<TableColumn> result = columns;
+        if (result == null) {
+            result = doc.docs("columns").stream().map(TableColumn::read).toList();
+            columns = result;
+        }
+        return result;
+    }
+
+    public List<Field> fields() {
+        return columns().stream().map(TableColumn::field).toList();
+    }
+
+    public Optional<TableColumn> column(String columnName) {
+        return columns().stream().filter(column -> column.isNamed(columnName)).findFirst();
+    }
+
+    public List<TableColumn> partitionColumns() {
+        return columns().stream()
+                .filter(column -> column.partitionIndex().isPresent())
+                .sorted(Comparator.comparing(column -> column.partitionIndex().orElseThrow()))
+                .toList();
+    }
+
+    /** The conditions of the CHECK constraints, by name. */
+    public Map<String, String> checks() {
+        Map<String, String> checks = new LinkedHashMap<>();
+        properties().forEach((key, value) -> {
+            if (key.startsWith(CHECK_PREFIX)) {
+                checks.put(key.substring(CHECK_PREFIX.length()), value);
+            }
+        });
+        return checks;
+    }
+
+    /** A copy with a field other than {@code columns} set, or removed if {@code value} is null. */
+    public Entry with(String field, @Nullable Object value) {
+        return new Entry(kind, name, doc.withOptional(field, value), superseded, columns);
+    }
+
+    public Entry withDetail(String field, @Nullable Object value) {
+        return with(DETAILS, details().withOptional(field, value));
+    }
+
+    public Entry withProperties(Map<String, String> properties) {
+        return with("properties", properties.isEmpty() ? null : properties);
+    }
+
+    /** A copy with one property set, or removed if {@code value} is null. */
+    public Entry withProperty(String key, @Nullable String value) {
+        return withProperties(Doc.from(properties()).withOptional(key, value).textMap());
+    }
+
+    public Entry withColumns(List<TableColumn> changed) {
+        List<Doc> infos = new ArrayList<>();
+        changed.forEach(column -> infos.add(column.write(infos.size())));
+        boolean sameShape =
+                changed.stream().map(TableColumn::field).toList().equals(fields());
+        return new Entry(
+                kind,
+                name,
+                doc.with("columns", infos),
+                sameShape ? superseded : new AtomicBoolean(),
+                List.copyOf(changed));
+    }
+
+    /** Whether the table has been, or is being, dropped, moved or reshaped, so that a plan made from this is stale. */
+    public boolean isSuperseded() {
+        return superseded.get();
+    }
+
+    void markSuperseded(@Nullable Entry successor, boolean mark) {
+        if (successor == null || successor.superseded != superseded) {
+            superseded.set(mark);
+        }
+    }
+
+    Entry renamed(ObjectName to) {
+        return of(kind, to, doc);
+    }
+}

@@ -1,0 +1,160 @@
+package dev.minilake.internal.catalog;
+
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.store.LakeDirectory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
+
+/** The entries of all catalogs, held in Java, and the one way in which they change. It has no rules of its own. */
+public final class Metastore {
+    private final CatalogDatabases databases;
+    private final NameLocks locks = new NameLocks();
+    private final Map<Kind, NavigableMap<String, Entry>> entries = new EnumMap<>(Kind.class);
+
+    public Metastore(LakeDirectory directory) {
+        databases = new CatalogDatabases(directory);
+        for (Kind kind : Kind.values()) {
+            entries.put(kind, new ConcurrentSkipListMap<>());
+        }
+    }
+
+    public Optional<Entry> find(Kind kind, ObjectName name) {
+        return Optional.ofNullable(of(kind).get(name.toString()))
+                .filter(entry -> entry.name().equals(name));
+    }
+
+    /** The entry; the error names the outermost part of the name that is missing. */
+    public Entry require(Kind kind, ObjectName name) {
+        return find(kind, name).orElseThrow(() -> {
+            if (kind != Kind.CATALOG) {
+                require(kind.parent(), name.parent());
+            }
+            return CatalogError.notFound(kind, name);
+        });
+    }
+
+    /** A live view of the entries of one kind, by full name. */
+    public NavigableMap<String, Entry> all(Kind kind) {
+        return Collections.unmodifiableNavigableMap(of(kind));
+    }
+
+    /** A live view of the entries of one kind anywhere inside {@code parent}, by full name. */
+    public NavigableMap<String, Entry> inside(Kind kind, ObjectName parent) {
+        return all(kind).subMap(parent + ".", true, parent + "/", false);
+    }
+
+    /** Runs {@code work} with no other writer on the named objects or inside them. */
+    public <T> T locked(Operation operation, List<ObjectName> names, Supplier<T> work) {
+        return locks.holding(operation, names, work);
+    }
+
+    /** Makes sure that DuckDB has the schema that {@code name} is, or is in. Call it outside a transaction. */
+    public void prepareSchema(Operation operation, ObjectName name) {
+        databases.prepareSchema(operation, name);
+    }
+
+    /** Makes sure that DuckDB has the catalog's database. */
+    public void prepareCatalog(Operation operation, String catalog) {
+        databases.prepareCatalog(operation, catalog);
+    }
+
+    /**
+     * Replaces entries of one catalog, whose lock the caller holds. It joins the operation's transaction if there is
+     * one, and readers see the change when that commits.
+     */
+    public void commit(Operation operation, List<Entry> removed, List<Entry> added) {
+        String catalog = (added.isEmpty() ? removed : added).get(0).name().catalog();
+        operation.transaction(() -> {
+            if (databases.durable()) {
+                databases.save(operation, catalog, removed, added);
+            }
+            supersede(removed, added, true);
+            operation.afterTransaction(committed -> {
+                if (committed) {
+                    publish(removed, added);
+                } else {
+                    supersede(removed, added, false);
+                }
+            });
+        });
+    }
+
+    /** Reads the catalogs of a durable lake. */
+    public void load(Operation operation) {
+        if (databases.durable()) {
+            databases.load(operation).forEach(this::put);
+        }
+    }
+
+    /** Forgets every entry and detaches every database. Nothing else may be running. */
+    public void clear(Operation operation) {
+        entries.values().forEach(Map::clear);
+        databases.detachAll(operation);
+    }
+
+    /** Adds an entry that is never saved. */
+    void put(Entry entry) {
+        of(entry.kind()).put(entry.name().toString(), entry);
+    }
+
+    /** An entry and everything inside it, parents first. */
+    List<Entry> family(Entry root) {
+        List<Entry> family = new ArrayList<>(List.of(root));
+        if (root.kind() == Kind.CATALOG || root.kind() == Kind.SCHEMA) {
+            entries.keySet()
+                    .forEach(kind -> family.addAll(inside(kind, root.name()).values()));
+        }
+        return family;
+    }
+
+    void createCatalog(Operation operation, List<Entry> family) {
+        databases.create(operation, family.get(0).name().catalog(), () -> commit(operation, List.of(), family));
+    }
+
+    void renameCatalog(Operation operation, List<Entry> before, List<Entry> after) {
+        String from = before.get(0).name().catalog();
+        if (databases.durable()) {
+            operation.transaction(() -> databases.save(operation, from, before.subList(0, 1), after.subList(0, 1)));
+        }
+        supersede(before, after, true);
+        databases.rename(operation, from, after.get(0).name().catalog());
+        publish(before, after);
+    }
+
+    void dropCatalog(Operation operation, List<Entry> family) {
+        supersede(family, List.of(), true);
+        try {
+            databases.drop(operation, family.get(0).name().catalog());
+        } catch (RuntimeException e) {
+            supersede(family, List.of(), false);
+            throw e;
+        }
+        publish(family, List.of());
+    }
+
+    void dropSchema(Operation operation, ObjectName schema) {
+        databases.dropSchema(operation, schema);
+    }
+
+    private void supersede(List<Entry> removed, List<Entry> added, boolean mark) {
+        Entry successor = added.size() == 1 ? added.get(0) : null;
+        removed.forEach(entry -> entry.markSuperseded(successor, mark));
+    }
+
+    private void publish(List<Entry> removed, List<Entry> added) {
+        added.forEach(this::put);
+        removed.forEach(entry -> of(entry.kind()).remove(entry.name().toString(), entry));
+    }
+
+    private NavigableMap<String, Entry> of(Kind kind) {
+        return Objects.requireNonNull(entries.get(kind));
+    }
+}

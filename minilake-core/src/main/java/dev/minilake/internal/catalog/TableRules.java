@@ -1,0 +1,74 @@
+package dev.minilake.internal.catalog;
+
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What must hold for the columns of any table or view, however it is made. */
+public final class TableRules {
+    private static final int MAX_NAME_LENGTH = 255;
+
+    private TableRules() {}
+
+    public static void check(Entry table) {
+        List<Field> fields = table.fields();
+        if (fields.isEmpty() && "MANAGED".equals(table.tableType())) {
+            throw CatalogError.invalid(SqlError.of(
+                    "DELTA_EMPTY_DATA", "The table %s needs at least one column.", table.name().quoted()));
+        }
+        requireDistinct(fields);
+        if (table.isStored()) {
+            fields.forEach(TableRules::checkStored);
+        }
+        TableKey.of(table);
+    }
+
+    public static void requireDistinct(List<Field> fields) {
+        Set<String> seen = new HashSet<>();
+        for (Field field : fields) {
+            if (!seen.add(ObjectName.fold(field.name()))) {
+                throw CatalogError.invalid(SqlError.of(
+                        "COLUMN_ALREADY_EXISTS",
+                        "The column %s already exists. Choose another name or rename the existing column.",
+                        SqlError.quote(ObjectName.fold(field.name()))));
+            }
+        }
+    }
+
+    private static void checkStored(Field field) {
+        String name = field.name();
+        if (name.isEmpty()
+                || name.length() > MAX_NAME_LENGTH
+                || name.codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)) {
+            throw CatalogError.invalid(SqlError.of(
+                    "INVALID_COLUMN_NAME_AS_PATH",
+                    "A column's name must be 1 to %d characters of valid text, unlike %s.",
+                    MAX_NAME_LENGTH,
+                    SqlError.quote(name.substring(0, Math.min(name.length(), 40)))));
+        }
+        checkStored(name, field.type());
+    }
+
+    private static void checkStored(String column, DataType type) {
+        switch (type.kind()) {
+            case ARRAY -> checkStored(column, type.elementType());
+            case MAP -> {
+                checkStored(column, type.keyType());
+                checkStored(column, type.valueType());
+            }
+            case STRUCT -> {
+                requireDistinct(type.fields());
+                type.fields().forEach(TableRules::checkStored);
+            }
+            case CALENDAR_INTERVAL ->
+                throw CatalogError.invalid(SqlError.of(
+                        "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+                        "A table cannot hold the column %s of the type \"INTERVAL\".",
+                        SqlError.quote(column)));
+            default -> {}
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.minilake.internal.catalog;
+
+import dev.minilake.internal.engine.Operation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the rows of tables live. Statements are translated once, into DuckDB queries, and a storage only applies what
+ * those give. Every method that writes is called with the table's lock held, inside the DuckDB transaction that also
+ * saves the table's entry. A query of rows has the table's columns, in order and already checked.
+ */
+public interface TableStorage {
+    /** The name of the BIGINT column that identifies a row, for as long as one {@link StoredTable} is in use. */
+    String ROW_ID = "minilake row";
+
+    /** Makes the table, with the rows of a query if one is given, in place of any table of that name. */
+    Entry create(Operation operation, Entry table, @Nullable String rows);
+
+    /** The table as it is now, for one statement. */
+    StoredTable open(Operation operation, Entry table);
+
+    /** Gives the table the columns of {@code after}; {@code rows} reads the old rows in the new shape. */
+    void reshape(Operation operation, Entry after, String rows);
+
+    /** Moves the table within its catalog. */
+    void rename(Operation operation, Entry table, ObjectName to);
+
+    void drop(Operation operation, Entry table);
+
+    /** One version of a table's rows. */
+    interface StoredTable {
+        /** The columns and constraints that hold for this version. */
+        Entry entry();
+
+        /** DuckDB text for a FROM clause, with the table's columns in order. */
+        String scan();
+
+        /** As {@link #scan()}, with {@link #ROW_ID} as one more column. */
+        String scanWithRowIds();
+
+        /** Applies all of a change, or none. */
+        Counts write(Change change);
+    }
+
+    /**
+     * What one statement does to a table, as DuckDB queries. At most one of them reads the table itself: when a
+     * statement needs more, it stages its rows first. So they can run in any order, and each must run only once.
+     *
+     * @param operation the name that Delta's history gives it, such as WRITE or MERGE
+     * @param deleteAll whether all existing rows go
+     * @param deletes gives the ids of the rows that go
+     * @param updates gives rows as they become, each followed by its id
+     * @param updatedColumns the positions of the columns that an update may change
+     * @param inserts gives new rows
+     */
+    record Change(
+            String operation,
+            boolean deleteAll,
+            @Nullable String deletes,
+            @Nullable String updates,
+            List<Integer> updatedColumns,
+            @Nullable String inserts) {}
+
+    /** How many rows a change touched. */
+    record Counts(long deleted, long updated, long inserted) {}
+}

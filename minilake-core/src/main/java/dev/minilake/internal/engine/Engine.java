@@ -1,0 +1,84 @@
+package dev.minilake.internal.engine;
+
+import dev.minilake.ErrorCode;
+import dev.minilake.LakeSettings;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.store.LakeDirectory;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Admits operations to a lake's DuckDB, and can stop them all for a reset or a close. */
+public final class Engine implements AutoCloseable {
+    private final Database database;
+    private final Set<Operation> running = new HashSet<>();
+    private boolean paused;
+    private volatile boolean closed;
+
+    public Engine(LakeSettings settings, LakeDirectory directory) {
+        database = new Database(settings, directory);
+    }
+
+    /** Starts an operation, which the caller must close. It waits while the lake is being reset. */
+    public synchronized Operation begin() {
+        while (paused) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw Operation.cancelled();
+            }
+        }
+        requireOpen();
+        Operation operation = new Operation(database, this::finished);
+        running.add(operation);
+        return operation;
+    }
+
+    /** Runs {@code work} as one operation. */
+    public <T> T run(Function<Operation, T> work) {
+        try (Operation operation = begin()) {
+            return operation.step(() -> work.apply(operation));
+        }
+    }
+
+    /** Cancels every operation, waits for them to end, and runs {@code work} alone. One caller at a time. */
+    public void alone(Consumer<Operation> work) {
+        List<Operation> victims;
+        synchronized (this) {
+            requireOpen();
+            paused = true;
+            victims = List.copyOf(running);
+        }
+        try (Operation operation = new Operation(database, this::finished)) {
+            victims.forEach(Operation::signal);
+            victims.forEach(Operation::abort);
+            work.accept(operation);
+        } finally {
+            resume();
+        }
+    }
+
+    public void requireOpen() {
+        if (closed) {
+            throw new MiniLakeException(ErrorCode.INVALID_STATE, "The lake is closed.");
+        }
+    }
+
+    @Override
+    public void close() {
+        alone(operation -> closed = true);
+        database.close();
+    }
+
+    private synchronized void resume() {
+        paused = false;
+        notifyAll();
+    }
+
+    private synchronized void finished(Operation operation) {
+        running.remove(operation);
+    }
+}

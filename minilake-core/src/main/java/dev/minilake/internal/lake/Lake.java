@@ -1,0 +1,165 @@
+package dev.minilake.internal.lake;
+
+import dev.minilake.Doc;
+import dev.minilake.LakeSettings;
+import dev.minilake.MiniLake;
+import dev.minilake.catalog.Catalogs;
+import dev.minilake.catalog.Schemas;
+import dev.minilake.catalog.Tables;
+import dev.minilake.catalog.Volumes;
+import dev.minilake.internal.catalog.CatalogService;
+import dev.minilake.internal.catalog.Metastore;
+import dev.minilake.internal.engine.Engine;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.facade.CatalogsFacade;
+import dev.minilake.internal.facade.SchemasFacade;
+import dev.minilake.internal.facade.SqlFacade;
+import dev.minilake.internal.facade.TablesFacade;
+import dev.minilake.internal.facade.VolumesFacade;
+import dev.minilake.internal.sql.statement.SqlService;
+import dev.minilake.internal.storage.Storages;
+import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.internal.store.Documents;
+import dev.minilake.internal.store.Ids;
+import dev.minilake.internal.store.LakeDirectory;
+import dev.minilake.internal.store.Lifecycle;
+import dev.minilake.sql.Sql;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.UUID;
+
+/** Wires the services of one lake together, and resets and closes them in order. */
+final class Lake implements MiniLake {
+    private final LakeSettings settings;
+    // The last to be added is the first to run.
+    private final Deque<Runnable> closers;
+    private final List<Lifecycle> services = new ArrayList<>();
+    private final LakeDirectory directory;
+    private final DocumentStore store;
+    private final Engine engine;
+    private final CatalogService catalog;
+    private final SqlService sessions;
+    private final SqlFacade sql;
+
+    private Lake(LakeSettings settings, Deque<Runnable> closers) {
+        this.settings = settings;
+        this.closers = closers;
+        directory = settings.dataDirectory().map(LakeDirectory::open).orElseGet(LakeDirectory::temporary);
+        closers.push(directory::close);
+        engine = new Engine(settings, directory);
+        closers.push(engine::close);
+        store = directory.durable() ? DocumentStore.open(directory.journal()) : DocumentStore.inMemory();
+        closers.push(store::close);
+
+        Clock clock = settings.clock();
+        Ids ids = new Ids(new SplittableRandom(UUID.randomUUID().getLeastSignificantBits()));
+        catalog = new CatalogService(new Metastore(directory), new Storages()::of, clock, ids);
+        sessions = new SqlService(engine, catalog, settings);
+        sql = new SqlFacade(sessions);
+    }
+
+    static Lake open(LakeSettings settings) {
+        Deque<Runnable> closers = new ArrayDeque<>();
+        try {
+            Lake lake = new Lake(settings, closers);
+            lake.engine.alone(operation -> {
+                lake.catalog.metastore().load(operation);
+                lake.seed(operation);
+            });
+            lake.services.forEach(Lifecycle::start);
+            return lake;
+        } catch (RuntimeException e) {
+            runAll(closers);
+            throw e;
+        }
+    }
+
+    @Override
+    public Catalogs catalogs() {
+        return new CatalogsFacade(engine, catalog);
+    }
+
+    @Override
+    public Schemas schemas() {
+        return new SchemasFacade(engine, catalog);
+    }
+
+    @Override
+    public Tables tables() {
+        return new TablesFacade(engine, catalog, sessions);
+    }
+
+    @Override
+    public Volumes volumes() {
+        return new VolumesFacade(engine, catalog);
+    }
+
+    @Override
+    public Sql sql() {
+        return sql;
+    }
+
+    @Override
+    public LakeSettings settings() {
+        return settings;
+    }
+
+    @Override
+    public synchronized void reset() {
+        engine.requireOpen();
+        for (int i = services.size() - 1; i >= 0; i--) {
+            services.get(i).stop();
+        }
+        engine.alone(operation -> {
+            sessions.reset();
+            directory.reset(() -> {
+                catalog.metastore().clear(operation);
+                store.clear();
+            });
+            seed(operation);
+        });
+        services.forEach(Lifecycle::start);
+    }
+
+    @Override
+    public synchronized void close() {
+        runAll(closers);
+    }
+
+    @Override
+    public String toString() {
+        return "MiniLake[" + (directory.durable() ? directory.root() : "temporary") + ", " + sql.namespace() + "]";
+    }
+
+    /** Makes a service take part in start, reset and close. Register it after those that it uses. */
+    private <T extends Lifecycle> T register(T service) {
+        services.add(service);
+        closers.push(service::close);
+        closers.push(service::stop);
+        return service;
+    }
+
+    /** The catalog main is made once, so that it stays deleted if a user deletes it. */
+    private void seed(Operation operation) {
+        Documents done = store.collection("seeds");
+        boolean fresh = done.find("catalogs").isEmpty();
+        catalog.seed(operation, fresh);
+        if (fresh) {
+            done.put("catalogs", Doc.EMPTY);
+        }
+    }
+
+    private static void runAll(Deque<Runnable> closers) {
+        if (!closers.isEmpty()) {
+            try {
+                closers.pop().run();
+            } finally {
+                runAll(closers);
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.minilake.internal.sql.statement;
+
+import dev.minilake.internal.sql.ast.AccessStatement;
+import dev.minilake.internal.sql.ast.DataStatement;
+import dev.minilake.internal.sql.ast.MaintenanceStatement;
+import dev.minilake.internal.sql.ast.ObjectStatement;
+import dev.minilake.internal.sql.ast.ObjectType;
+import dev.minilake.internal.sql.ast.SessionStatement;
+import dev.minilake.internal.sql.ast.ShowStatement;
+import dev.minilake.internal.sql.ast.Statement;
+import dev.minilake.internal.sql.ast.TableStatement;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.statement.context.Context;
+import dev.minilake.internal.sql.statement.ddl.Maintenance;
+import dev.minilake.internal.sql.statement.ddl.ObjectStatements;
+import dev.minilake.internal.sql.statement.dml.DataStatements;
+import dev.minilake.internal.sql.statement.settings.SessionStatements;
+
+/** Hands a parsed statement to the code for its family. */
+final class Dispatcher {
+    private Dispatcher() {}
+
+    static Cursor run(Context context, Statement statement) {
+        if (statement instanceof Statement.Select select) {
+            return context.query(context.analyzer().query(select.query()));
+        } else if (statement instanceof DataStatement data) {
+            return DataStatements.run(context, data);
+        } else if (statement instanceof TableStatement table) {
+            return ObjectStatements.run(context, table);
+        } else if (statement instanceof ObjectStatement.Drop drop && drop.type() == ObjectType.VARIABLE) {
+            return SessionStatements.dropVariable(context, drop);
+        } else if (statement instanceof ObjectStatement object) {
+            return ObjectStatements.run(context, object);
+        } else if (statement instanceof ShowStatement show) {
+            throw SqlError.unsupported("" + show);
+        } else if (statement instanceof SessionStatement session) {
+            return SessionStatements.run(context, session, Dispatcher::run);
+        } else if (statement instanceof MaintenanceStatement maintenance) {
+            return Maintenance.run(context, maintenance);
+        }
+        throw SqlError.unsupported(statement instanceof AccessStatement ? "GRANT, REVOKE and SHOW GRANTS" : "EXPLAIN");
+    }
+}

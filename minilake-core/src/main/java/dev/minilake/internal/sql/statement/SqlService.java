@@ -1,0 +1,110 @@
+package dev.minilake.internal.sql.statement;
+
+import dev.minilake.LakeSettings;
+import dev.minilake.internal.catalog.CatalogService;
+import dev.minilake.internal.catalog.Definitions;
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.engine.Engine;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.ast.Sourced;
+import dev.minilake.internal.sql.ast.Statement;
+import dev.minilake.internal.sql.duckdb.DuckErrors;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.parser.SqlParser;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.session.Parameters;
+import dev.minilake.internal.sql.session.Session;
+import dev.minilake.internal.sql.session.Sessions;
+import dev.minilake.internal.sql.statement.context.Context;
+import dev.minilake.internal.sql.statement.context.SessionState;
+import dev.minilake.internal.sql.statement.ddl.Views;
+import dev.minilake.sql.DataType;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the statements of one lake. */
+public final class SqlService implements Sessions, Definitions {
+    private static final int MAX_ATTEMPTS = 100;
+
+    private final Engine engine;
+    private final CatalogService catalog;
+    private final LakeSettings settings;
+    private final AtomicLong resets = new AtomicLong();
+
+    public SqlService(Engine engine, CatalogService catalog, LakeSettings settings) {
+        this.engine = engine;
+        this.catalog = catalog;
+        this.settings = settings;
+    }
+
+    @Override
+    public Session open(@Nullable String catalogName, @Nullable String schema) {
+        return new UserSession(
+                this,
+                SessionState.in(
+                        Objects.requireNonNullElse(catalogName, ObjectName.MAIN),
+                        Objects.requireNonNullElse(schema, ObjectName.DEFAULT)));
+    }
+
+    /** Returns every session to its first state. */
+    public void reset() {
+        resets.incrementAndGet();
+    }
+
+    @Override
+    public DataType type(String text) {
+        return SqlParser.dataType(text);
+    }
+
+    @Override
+    public Entry view(Entry draft, String query) {
+        SessionState home = SessionState.in(draft.name().catalog(), draft.name().schema());
+        return engine.run(operation -> Views.define(
+                context(operation, new AtomicReference<>(home), Parameters.NONE),
+                draft,
+                new Sourced<>(SqlParser.query(query), query),
+                List.of()));
+    }
+
+    long resets() {
+        return resets.get();
+    }
+
+    Engine engine() {
+        return engine;
+    }
+
+    List<String> split(String script) {
+        return SqlParser.split(script);
+    }
+
+    /** Runs a statement, again if another changed the shape of one of its tables between its analysis and its start. */
+    Cursor run(Operation operation, AtomicReference<SessionState> session, String text, Parameters parameters) {
+        Statement statement = SqlParser.statement(text);
+        for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+            Context context = context(operation, session, parameters);
+            try {
+                Cursor cursor = Dispatcher.run(context, statement);
+                if (!(statement instanceof Statement.Select) || context.staleReads().isEmpty()) {
+                    return cursor;
+                }
+                cursor.close();
+            } catch (SqlError e) {
+                if (context.staleReads().isEmpty()) {
+                    throw e;
+                }
+            }
+            // Waits for the change to be complete.
+            catalog.metastore().locked(operation, context.staleReads(), () -> true);
+        }
+        throw SqlError.of(DuckErrors.CONFLICT, "Other statements keep replacing the tables that this one reads.");
+    }
+
+    private Context context(Operation operation, AtomicReference<SessionState> session, Parameters parameters) {
+        return new Context(operation, catalog, session, parameters, settings.clock().instant());
+    }
+}

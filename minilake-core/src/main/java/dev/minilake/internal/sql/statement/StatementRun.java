@@ -1,0 +1,126 @@
+package dev.minilake.internal.sql.statement;
+
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.catalog.CatalogError;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.session.Execution;
+import dev.minilake.internal.sql.session.Parameters;
+import dev.minilake.internal.sql.statement.context.SessionState;
+import dev.minilake.sql.DataType.Field;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One statement, from its start until its cursor is closed. Every failure leaves here as users should see it. */
+final class StatementRun implements Execution {
+    private final UserSession session;
+    private final String text;
+    private final Parameters parameters;
+    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    private volatile @Nullable Operation operation;
+    private volatile boolean cancelled;
+
+    StatementRun(UserSession session, String text, Parameters parameters) {
+        this.session = session;
+        this.text = text;
+        this.parameters = parameters;
+    }
+
+    @Override
+    public Cursor run() {
+        Operation started = session.begin(this);
+        operation = started;
+        boolean open = false;
+        try {
+            if (cancelled) {
+                throw Operation.cancelled();
+            }
+            startTimer();
+            Cursor rows = step(started, () -> session.run(started, text, parameters));
+            open = true;
+            return new Rows(started, rows);
+        } finally {
+            if (!open) {
+                end(started);
+            }
+        }
+    }
+
+    @Override
+    public void cancel() {
+        cancelled = true;
+        Operation started = operation;
+        if (started != null) {
+            started.cancel();
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The statement itself reports the timeout.
+    private void startTimer() {
+        long seconds = Long.parseLong(session.current().settings().getOrDefault(SessionState.STATEMENT_TIMEOUT, "0"));
+        if (seconds > 0) {
+            finished.orTimeout(seconds, TimeUnit.SECONDS).exceptionallyAsync(timeout -> {
+                cancel();
+                return false;
+            });
+        }
+    }
+
+    private <T extends @Nullable Object> T step(Operation started, Supplier<T> work) {
+        try {
+            return started.step(work);
+        } catch (MiniLakeException e) {
+            throw explain(started, e);
+        } catch (StackOverflowError e) {
+            throw SqlError.of("FAILED_TO_PARSE_TOO_COMPLEX", "The statement is nested too deeply.");
+        }
+    }
+
+    private MiniLakeException explain(Operation started, MiniLakeException failure) {
+        if (started.isCancelled()) {
+            return finished.isCompletedExceptionally()
+                    ? SqlError.of("QUERY_EXECUTION_TIMEOUT_EXCEEDED", "The statement ran longer than STATEMENT_TIMEOUT.")
+                    : Operation.cancelled();
+        }
+        return failure instanceof CatalogError error ? error.inSql() : failure;
+    }
+
+    private void end(Operation started) {
+        finished.complete(true);
+        session.ended(this);
+        started.close();
+    }
+
+    private final class Rows implements Cursor {
+        private final Operation started;
+        private final Cursor rows;
+        private final Supplier<@Nullable Object @Nullable []> next;
+
+        Rows(Operation started, Cursor rows) {
+            this.started = started;
+            this.rows = rows;
+            this.next = rows::next;
+        }
+
+        @Override
+        public List<Field> columns() {
+            return rows.columns();
+        }
+
+        @Override
+        public @Nullable Object @Nullable [] next() {
+            // Rows in memory report work that is done, which a late cancel must not disown.
+            return rows.isLive() ? step(started, next) : rows.next();
+        }
+
+        /** Closing the operation's connection closes the result too. */
+        @Override
+        public void close() {
+            end(started);
+        }
+    }
+}

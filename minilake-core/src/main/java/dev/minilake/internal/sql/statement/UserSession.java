@@ -1,0 +1,93 @@
+package dev.minilake.internal.sql.statement;
+
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.session.Execution;
+import dev.minilake.internal.sql.session.Parameters;
+import dev.minilake.internal.sql.session.Session;
+import dev.minilake.internal.sql.statement.context.SessionState;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** A session's state and running statements. The lake holds no reference to it, so one that is dropped costs nothing. */
+final class UserSession implements Session {
+    private final SqlService service;
+    private final SessionState first;
+    private final Set<StatementRun> running = ConcurrentHashMap.newKeySet();
+    private AtomicReference<SessionState> state;
+    private long resetsSeen;
+    private volatile boolean closed;
+
+    UserSession(SqlService service, SessionState first) {
+        this.service = service;
+        this.first = first;
+        this.state = new AtomicReference<>(first);
+        this.resetsSeen = service.resets();
+    }
+
+    @Override
+    public Execution prepare(String statement, Parameters parameters) {
+        return new StatementRun(this, statement, parameters);
+    }
+
+    @Override
+    public List<String> split(String script) {
+        return service.split(script);
+    }
+
+    @Override
+    public String catalog() {
+        return current().catalog();
+    }
+
+    @Override
+    public String schema() {
+        return current().schema();
+    }
+
+    @Override
+    public ZoneId timeZone() {
+        return current().zone();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        running.forEach(StatementRun::cancel);
+    }
+
+    SessionState current() {
+        return Objects.requireNonNull(state().get());
+    }
+
+    Operation begin(StatementRun run) {
+        Operation operation = service.engine().begin();
+        running.add(run);
+        return operation;
+    }
+
+    Cursor run(Operation operation, String statement, Parameters parameters) {
+        if (closed) {
+            throw new MiniLakeException(ErrorCode.INVALID_STATE, "The session is closed.");
+        }
+        return service.run(operation, state(), statement, parameters);
+    }
+
+    void ended(StatementRun run) {
+        running.remove(run);
+    }
+
+    private synchronized AtomicReference<SessionState> state() {
+        if (resetsSeen != service.resets()) {
+            resetsSeen = service.resets();
+            state = new AtomicReference<>(first);
+        }
+        return state;
+    }
+}

@@ -1,0 +1,218 @@
+package dev.minilake.internal.sql.statement.context;
+
+import dev.minilake.internal.catalog.CatalogError;
+import dev.minilake.internal.catalog.CatalogService;
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.Metastore;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.TableStorage.StoredTable;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.analyzer.Analyzer;
+import dev.minilake.internal.sql.analyzer.Result;
+import dev.minilake.internal.sql.ast.Name;
+import dev.minilake.internal.sql.duckdb.DuckRows;
+import dev.minilake.internal.sql.duckdb.DuckRunner;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.session.Parameters;
+import dev.minilake.sql.DataType.Field;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** All that one attempt at one statement works with. */
+public final class Context {
+    private final Operation operation;
+    private final CatalogService catalog;
+    private final AtomicReference<SessionState> session;
+    private final SessionState state;
+    private final Parameters parameters;
+    private final Instant now;
+    private final List<Entry> reads;
+    private final Analyzer analyzer;
+
+    public Context(
+            Operation operation,
+            CatalogService catalog,
+            AtomicReference<SessionState> session,
+            Parameters parameters,
+            Instant now) {
+        this(operation, catalog, session, parameters, now, new ArrayList<>());
+    }
+
+    private Context(
+            Operation operation,
+            CatalogService catalog,
+            AtomicReference<SessionState> session,
+            Parameters parameters,
+            Instant now,
+            List<Entry> reads) {
+        this.operation = operation;
+        this.catalog = catalog;
+        this.session = session;
+        this.state = Objects.requireNonNull(session.get());
+        this.parameters = parameters;
+        this.now = now.truncatedTo(ChronoUnit.MICROS);
+        this.reads = reads;
+        this.analyzer = new Analyzer(Lookup.ofStatement(this, state));
+    }
+
+    /** The context of a statement that this one runs. */
+    public Context nested(Parameters given) {
+        return new Context(operation, catalog, session, given, now, reads);
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    public DuckRunner runner() {
+        return operation.runner();
+    }
+
+    public CatalogService catalog() {
+        return catalog;
+    }
+
+    public Metastore metastore() {
+        return catalog.metastore();
+    }
+
+    /** The session as it was when the statement began. */
+    public SessionState state() {
+        return state;
+    }
+
+    public void changeSession(UnaryOperator<SessionState> change) {
+        session.updateAndGet(change);
+    }
+
+    public ZoneId zone() {
+        return state.zone();
+    }
+
+    public Analyzer analyzer() {
+        return analyzer;
+    }
+
+    Parameters parameters() {
+        return parameters;
+    }
+
+    Instant now() {
+        return now;
+    }
+
+    /** The full name of an object, filled in from the current catalog and schema. */
+    public ObjectName qualify(Kind kind, Name name) {
+        try {
+            return Lookup.qualify(kind, analyzer.name(name), state.catalog(), state.schema());
+        } catch (SqlError e) {
+            throw e.at(name.position());
+        }
+    }
+
+    /** The session's own view or function of that name, which hides one in the catalog. */
+    public Optional<Entry> temporary(Kind kind, Name name) {
+        List<String> parts = analyzer.name(name);
+        return Optional.ofNullable(parts.size() == 1 ? state.temporary(kind).get(ObjectName.fold(parts.get(0))) : null);
+    }
+
+    public Optional<Entry> find(Kind kind, Name name) {
+        return temporary(kind, name).or(() -> {
+            ObjectName full = qualify(kind, name);
+            return kind == Kind.TABLE && full.isBuiltIn()
+                    ? new InformationSchema(metastore()).entry(full)
+                    : metastore().find(kind, full);
+        });
+    }
+
+    public Entry require(Kind kind, Name name) {
+        return find(kind, name).orElseThrow(() -> {
+            if (kind == Kind.SCHEMA) {
+                metastore().require(Kind.CATALOG, qualify(kind, name).parent());
+            }
+            String shown = kind == Kind.SCHEMA ? qualify(kind, name).quoted() : SqlError.quote(analyzer.name(name));
+            return CatalogError.missing(kind, shown).at(name.position());
+        });
+    }
+
+    /** The named schema, or the current one. */
+    public Entry schema(@Nullable Name name) {
+        return require(Kind.SCHEMA, name == null ? Name.of(state.catalog(), state.schema()) : name);
+    }
+
+    /** A table with rows of its own; {@code statement} names what cannot be done to a view. */
+    public Entry storedTable(Name name, String statement) {
+        Entry table = require(Kind.TABLE, name);
+        if (table.isView()) {
+            throw SqlError.of(
+                            "EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE",
+                            "'%s' expects a table but %s is a view.",
+                            statement,
+                            table.name().quoted())
+                    .at(name.position());
+        }
+        return table;
+    }
+
+    /** Runs {@code work} with no other writer on the object. */
+    public <T> T locked(ObjectName name, Supplier<T> work) {
+        return metastore().locked(operation, List.of(name), work);
+    }
+
+    /** Opens a table's rows, and notes that the statement depends on its shape. */
+    public StoredTable open(Entry table) {
+        reads.add(table);
+        return catalog.storage(table).open(operation, table);
+    }
+
+    /** The tables that another statement has dropped or reshaped since this one looked them up. */
+    public List<ObjectName> staleReads() {
+        return reads.stream().filter(Entry::isSuperseded).map(Entry::name).toList();
+    }
+
+    /** The value of an expression that reads no column, though it may hold a subquery. */
+    public Expr.Literal evaluate(Expr expr) {
+        return expr instanceof Expr.Literal literal ? literal : new Expr.Literal(runner().evaluate(expr), expr.type());
+    }
+
+    /** Starts a query; the cursor reads its rows as they come. */
+    public Cursor query(Result query) {
+        return stream(query.columns(), runner().query(query.plan()));
+    }
+
+    public static Cursor stream(List<Field> columns, DuckRows rows) {
+        return new Cursor() {
+            @Override
+            public List<Field> columns() {
+                return columns;
+            }
+
+            @Override
+            public @Nullable Object @Nullable [] next() {
+                return rows.next();
+            }
+
+            @Override
+            public boolean isLive() {
+                return true;
+            }
+
+            @Override
+            public void close() {
+                rows.close();
+            }
+        };
+    }
+}

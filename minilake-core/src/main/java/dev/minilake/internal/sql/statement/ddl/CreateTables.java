@@ -1,0 +1,159 @@
+package dev.minilake.internal.sql.statement.ddl;
+
+import dev.minilake.Doc;
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.TableColumn;
+import dev.minilake.internal.catalog.TableRules;
+import dev.minilake.internal.sql.analyzer.Result;
+import dev.minilake.internal.sql.ast.Constraint;
+import dev.minilake.internal.sql.ast.Name;
+import dev.minilake.internal.sql.ast.Query;
+import dev.minilake.internal.sql.ast.TableStatement;
+import dev.minilake.internal.sql.ast.TableStatement.Clauses;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.statement.context.Context;
+import dev.minilake.internal.sql.statement.context.Listing;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE TABLE, with columns, a query or LIKE. */
+final class CreateTables {
+    private final Context context;
+
+    CreateTables(Context context) {
+        this.context = context;
+    }
+
+    Cursor create(TableStatement.CreateTable create) {
+        if (create.temporary()) {
+            throw SqlError.unsupported("temporary tables; use a temporary view");
+        } else if (create.external() && create.clauses().location() == null) {
+            throw SqlError.of("CREATE_EXTERNAL_TABLE_WITHOUT_LOCATION", "An EXTERNAL table needs a LOCATION.");
+        } else if (create.query() != null && !create.columns().isEmpty()) {
+            throw SqlError.of(
+                    "UNSUPPORTED_FEATURE.CTAS_WITH_SCHEMA",
+                    "Schema may not be specified in a Create Table As Select (CTAS) statement.");
+        }
+        Query query = create.query();
+        inCatalog(create.name(), create.mode(), create.clauses(), draft -> {
+            if (query == null) {
+                add(define(draft.withColumns(columns(create)), create.clauses(), create.constraints()), null);
+                return;
+            }
+            Result result = context.analyzer().query(query);
+            List<TableColumn> columns = result.columns().stream()
+                    .map(field -> TableColumn.of(new Field(field.name(), field.type())))
+                    .toList();
+            add(define(draft.withColumns(columns), create.clauses(), List.of()), context.runner().sql(result.plan()));
+        });
+        // Databricks answers a CTAS with these columns and no row.
+        return query == null ? Cursor.empty() : new Listing("num_affected_rows BIGINT, num_inserted_rows BIGINT").cursor();
+    }
+
+    Cursor createLike(TableStatement.CreateTableLike create) {
+        inCatalog(create.name(), create.mode(), create.clauses(), draft -> {
+            Entry source = context.require(Kind.TABLE, create.source());
+            List<TableColumn> columns = new ArrayList<>();
+            for (TableColumn column : source.columns()) {
+                columns.add(column.identity()
+                        .map(i -> column.withIdentity(new TableColumn.Identity(i.always(), i.start(), i.step(), null)))
+                        .orElse(column)
+                        .withTags(Map.of()));
+            }
+            Entry copy = draft.withColumns(columns)
+                    .withProperties(source.properties())
+                    .withDetail("cluster_by", TableDefinitions.clustering(source));
+            add(define(copy, create.clauses(), List.of()), null);
+        });
+        return Cursor.empty();
+    }
+
+    private void inCatalog(Name name, TableStatement.CreateMode mode, Clauses clauses, Consumer<Entry> create) {
+        if (clauses.location() != null) {
+            throw SqlError.unsupported("external tables (LOCATION)");
+        } else if (clauses.rowFilter() != null) {
+            throw SqlError.unsupported("row filters");
+        } else if (clauses.format() != null && !"delta".equals(clauses.format())) {
+            throw SqlError.of(
+                    "UC_COMMAND_NOT_SUPPORTED.NON_DELTA_MANAGED_TABLE",
+                    "Only Delta is supported for managed tables, not %s.",
+                    clauses.format());
+        }
+        ObjectName full = context.qualify(Kind.TABLE, name);
+        Creation.inCatalog(context, Kind.TABLE, full, mode, old -> {
+            if (old.filter(Entry::isView).isPresent()) {
+                throw Creation.wrongType("CREATE OR REPLACE TABLE", old.get());
+            }
+            Doc fields = Doc.of("table_type", "MANAGED", "data_source_format", "DELTA");
+            create.accept(context.catalog().draft(Kind.TABLE, full, fields));
+        });
+    }
+
+    private void add(Entry table, @Nullable String rows) {
+        context.catalog().create(context.operation(), table, true, rows);
+    }
+
+    /** The columns of a primary key that is declared with them are NOT NULL without saying so. */
+    private static List<TableColumn> columns(TableStatement.CreateTable create) {
+        List<String> keyed = create.constraints().stream()
+                .flatMap(c -> c instanceof Constraint.PrimaryKey key ? key.columns().stream() : Stream.empty())
+                .toList();
+        return create.columns().stream()
+                .map(TableDefinitions::column)
+                .map(column -> keyed.stream().noneMatch(column::isNamed)
+                        ? column
+                        : column.withField(new Field(column.name(), column.type(), false, column.field().comment())))
+                .toList();
+    }
+
+    private Entry define(Entry draft, Clauses clauses, List<Constraint> constraints) {
+        TableRules.check(draft);
+        Map<String, String> properties = new LinkedHashMap<>(clauses.properties());
+        clauses.options().forEach((key, value) -> properties.put("option." + key, value));
+        Entry table = partitioned(draft, clauses.partitionedBy());
+        table = TableDefinitions.withProperties(table, properties).with("comment", clauses.comment());
+        if (clauses.clusterByAuto() || !clauses.clusterBy().isEmpty()) {
+            table = TableDefinitions.clusterBy(table, clauses.clusterBy(), clauses.clusterByAuto());
+        }
+        // A foreign key may refer to the primary key of its own table.
+        for (Constraint constraint : constraints.stream()
+                .sorted(Comparator.comparing(Constraint.ForeignKey.class::isInstance))
+                .toList()) {
+            table = Constraints.add(context, table, constraint);
+        }
+        TableDefinitions.validate(context, table);
+        return table;
+    }
+
+    private static Entry partitioned(Entry table, List<String> names) {
+        if (names.isEmpty()) {
+            return table;
+        }
+        List<TableColumn> keys = names.stream().map(name -> TableDefinitions.require(table, name)).toList();
+        TableRules.requireDistinct(keys.stream().map(TableColumn::field).toList());
+        if (keys.size() == table.columns().size()) {
+            throw SqlError.of("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "Cannot use all columns for partition columns.");
+        }
+        for (TableColumn key : keys) {
+            if (Types.isNested(key.type()) || key.type().equals(DataType.VARIANT)) {
+                throw SqlError.of(
+                        "INVALID_PARTITION_COLUMN_DATA_TYPE", "Cannot use \"%s\" for partition column.", key.type());
+            }
+        }
+        return table.withColumns(table.columns().stream()
+                .map(column -> column.withPartitionIndex(keys.contains(column) ? keys.indexOf(column) : null))
+                .toList());
+    }
+}

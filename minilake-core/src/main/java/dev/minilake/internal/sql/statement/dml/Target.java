@@ -1,0 +1,115 @@
+package dev.minilake.internal.sql.statement.dml;
+
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.TableStorage.Change;
+import dev.minilake.internal.catalog.TableStorage.Counts;
+import dev.minilake.internal.catalog.TableStorage.StoredTable;
+import dev.minilake.internal.sql.analyzer.Scope;
+import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.Name;
+import dev.minilake.internal.sql.ast.Query;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Plan;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.statement.context.Context;
+import dev.minilake.sql.DataType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The table that a statement writes, while the statement holds its lock. */
+final class Target {
+    private static final String STAGE = "temp.main.\"minilake stage\"";
+
+    final Context context;
+    final RowBuilder rows;
+    /** The table's columns, under the statement's alias for it. */
+    final Scope scope;
+
+    final List<Expr.Column> columns;
+    final Expr.Column rowId;
+    private final StoredTable table;
+    private final List<String> qualifier;
+
+    private Target(Context context, StoredTable table, @Nullable String alias) {
+        this.context = context;
+        this.table = table;
+        this.rows = new RowBuilder(context, table.entry());
+        this.qualifier = alias == null ? table.entry().name().parts() : List.of(alias);
+        this.scope = context.analyzer().scope(qualifier, table.entry().fields());
+        this.columns = RowBuilder.columns(scope);
+        this.rowId = context.analyzer().newColumn(DataType.BIGINT);
+    }
+
+    /** Runs {@code work} on the named table as one transaction, with the common tables of {@code with} in view. */
+    static Cursor writing(
+            Context context,
+            String statement,
+            Name name,
+            @Nullable String alias,
+            Query.@Nullable With with,
+            Function<Target, Cursor> work) {
+        return context.locked(context.storedTable(name, statement).name(), () -> {
+            Target target = new Target(context, context.open(context.storedTable(name, statement)), alias);
+            Supplier<Cursor> run = () -> context.operation().transaction(() -> work.apply(target));
+            return with == null ? run.get() : context.analyzer().with(with, run);
+        });
+    }
+
+    Entry entry() {
+        return table.entry();
+    }
+
+    List<String> qualifier() {
+        return qualifier;
+    }
+
+    /** The table's rows: {@link #columns}, then {@link #rowId}. */
+    Plan scan() {
+        List<Expr.Column> output = new ArrayList<>(columns);
+        output.add(rowId);
+        return new Plan.Scan((unused, filter) -> table.scanWithRowIds(), output);
+    }
+
+    Plan matching(@Nullable Expression where) {
+        return where == null ? scan() : new Plan.Filter(scan(), context.analyzer().condition(where, scope));
+    }
+
+    /** A query of the ids of some of the table's rows. */
+    String ids(Plan some) {
+        return sql(Plan.select(some, List.of(rowId)));
+    }
+
+    String sql(Plan plan) {
+        return context.runner().sql(plan);
+    }
+
+    /** Computes a plan once, into a table that lasts for the statement, and gives a scan of that as {@code output}. */
+    Plan stage(Plan plan, List<Expr.Column> output) {
+        context.operation().execute("CREATE OR REPLACE TEMP TABLE " + STAGE + " AS " + sql(plan));
+        return new Plan.Scan((unused, filter) -> STAGE, output);
+    }
+
+    List<Expr.Column> newColumns(List<Expr.Column> like) {
+        return like.stream().map(column -> context.analyzer().newColumn(column.type())).toList();
+    }
+
+    Counts write(Change change) {
+        boolean removes = change.deleteAll() || change.deletes() != null || change.updates() != null;
+        if (removes && Boolean.parseBoolean(entry().properties().get("delta.appendOnly"))) {
+            throw SqlError.of(
+                    "DELTA_CANNOT_MODIFY_APPEND_ONLY",
+                    "The table %s is configured to only allow appends (delta.appendOnly).",
+                    entry().name().quoted());
+        }
+        Counts counts = table.write(change);
+        Entry advanced = rows.advanced(entry());
+        if (!advanced.equals(entry())) {
+            context.metastore().commit(context.operation(), List.of(entry()), List.of(advanced));
+        }
+        return counts;
+    }
+}

@@ -1,0 +1,14 @@
+package dev.minilake.internal.storage;
+
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.TableStorage;
+
+/** Chooses the storage of each table from its entry. */
+public final class Storages {
+    private final TableStorage managed = new ManagedStorage();
+    private final TableStorage unread = new UnreadStorage();
+
+    public TableStorage of(Entry table) {
+        return "MANAGED".equals(table.tableType()) ? managed : unread;
+    }
+}
