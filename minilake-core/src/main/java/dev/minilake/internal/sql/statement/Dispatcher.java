@@ -16,6 +16,7 @@ import dev.minilake.internal.sql.statement.ddl.Maintenance;
 import dev.minilake.internal.sql.statement.ddl.ObjectStatements;
 import dev.minilake.internal.sql.statement.dml.DataStatements;
 import dev.minilake.internal.sql.statement.settings.SessionStatements;
+import dev.minilake.internal.sql.statement.show.ShowStatements;
 
 /** Hands a parsed statement to the code for its family. */
 final class Dispatcher {
@@ -33,7 +34,7 @@ final class Dispatcher {
         } else if (statement instanceof ObjectStatement object) {
             return ObjectStatements.run(context, object);
         } else if (statement instanceof ShowStatement show) {
-            throw SqlError.unsupported("" + show);
+            return ShowStatements.run(context, show);
         } else if (statement instanceof SessionStatement session) {
             return SessionStatements.run(context, session, Dispatcher::run);
         } else if (statement instanceof MaintenanceStatement maintenance) {

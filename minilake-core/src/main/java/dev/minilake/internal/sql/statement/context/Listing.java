@@ -26,6 +26,10 @@ public final class Listing {
         }
     }
 
+    public Listing(List<Field> fields) {
+        columns.addAll(fields);
+    }
+
     public Listing add(@Nullable Object... cells) {
         if (cells.length != columns.size()) {
             throw new IllegalArgumentException(cells.length + " cells for " + columns);
