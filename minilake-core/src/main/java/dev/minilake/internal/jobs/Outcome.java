@@ -1,0 +1,42 @@
+package dev.minilake.internal.jobs;
+
+/** How a run ended. The names are those of {@code result_state}. */
+enum Outcome {
+    SUCCESS,
+    SUCCESS_WITH_FAILURES,
+    FAILED,
+    CANCELED,
+    UPSTREAM_FAILED,
+    UPSTREAM_CANCELED,
+    EXCLUDED,
+    DISABLED,
+    MAXIMUM_CONCURRENT_RUNS_REACHED;
+
+    boolean isFailure() {
+        return this == FAILED || this == UPSTREAM_FAILED;
+    }
+
+    boolean isLeftOut() {
+        return this == EXCLUDED || this == DISABLED;
+    }
+
+    /** The {@code life_cycle_state} that goes with this outcome. */
+    String lifeCycleState(boolean ofJob) {
+        return switch (this) {
+            case FAILED -> ofJob ? "INTERNAL_ERROR" : "TERMINATED";
+            case SUCCESS, SUCCESS_WITH_FAILURES, CANCELED -> "TERMINATED";
+            default -> "SKIPPED";
+        };
+    }
+
+    /** The {@code termination_details.code} that goes with this outcome. */
+    String terminationCode() {
+        return switch (this) {
+            case SUCCESS, SUCCESS_WITH_FAILURES, DISABLED -> name();
+            case FAILED -> "RUN_EXECUTION_ERROR";
+            case CANCELED -> "USER_CANCELED";
+            case MAXIMUM_CONCURRENT_RUNS_REACHED -> "MAX_CONCURRENT_RUNS_EXCEEDED";
+            case UPSTREAM_FAILED, UPSTREAM_CANCELED, EXCLUDED -> "SKIPPED";
+        };
+    }
+}

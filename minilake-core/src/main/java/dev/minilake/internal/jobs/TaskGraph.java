@@ -1,0 +1,62 @@
+package dev.minilake.internal.jobs;
+
+import dev.minilake.internal.store.Fields;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.Set;
+import dev.minilake.jobs.Task;
+/** The tasks of a job, checked, in an order in which each comes after all it depends on. */
+final class TaskGraph {
+    private static final int MAX_TASKS = 1000;
+    private static final Pattern KEY = Pattern.compile("[\\w-]{1,100}");
+
+    private final Map<String, Task> byKey = new LinkedHashMap<>();
+    private final Map<String, Task> ordered = new LinkedHashMap<>();
+    private final Set<String> dependedOn = new HashSet<>();
+
+    TaskGraph(List<Task> tasks) {
+        if (tasks.size() > MAX_TASKS) {
+            throw Fields.invalid("A job can have at most " + MAX_TASKS + " tasks, not " + tasks.size() + ".");
+        }
+        for (Task task : tasks) {
+            if (!KEY.matcher(task.key()).matches()) {
+                throw Fields.invalid("The task_key '" + task.key() + "' must be 1 to 100 letters, digits, hyphens or underscores.");
+            }
+            if (byKey.put(task.key(), task) != null) {
+                throw Fields.invalid("The task_key '" + task.key() + "' is used more than once.");
+            }
+        }
+        tasks.forEach(task -> visit(task, new LinkedHashSet<>()));
+    }
+
+    List<Task> inOrder() {
+        return List.copyOf(ordered.values());
+    }
+
+    boolean isLeaf(String key) {
+        return !dependedOn.contains(key);
+    }
+
+    private void visit(Task task, Set<String> path) {
+        if (ordered.containsKey(task.key())) {
+            return;
+        }
+        if (!path.add(task.key())) {
+            throw Fields.invalid("The tasks depend on each other in a cycle: " + String.join(" -> ", path) + " -> " + task.key() + ".");
+        }
+        for (String key : task.dependencies()) {
+            Task dependency = byKey.get(key);
+            if (dependency == null) {
+                throw Fields.invalid("Task '" + task.key() + "' depends on '" + key + "', which is not in the job.");
+            }
+            dependedOn.add(key);
+            visit(dependency, path);
+        }
+        path.remove(task.key());
+        ordered.put(task.key(), task);
+    }
+}

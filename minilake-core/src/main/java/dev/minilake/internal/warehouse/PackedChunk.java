@@ -1,0 +1,63 @@
+package dev.minilake.internal.warehouse;
+
+import java.util.ArrayList;
+import dev.minilake.internal.sql.value.CellText;
+import dev.minilake.sql.DataType;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.minilake.warehouse.ResultChunk;
+import java.util.stream.Stream;
+import java.time.ZoneId;
+import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
+
+/** A chunk whose rows are unpacked as they are read. */
+record PackedChunk(
+        int index,
+        boolean isLast,
+        long rowOffset,
+        int rowCount,
+        ResultOptions options,
+        List<DataType.Field> columns,
+        ZoneId zone,
+        byte[] bytes)
+        implements ResultChunk {
+    @Override
+    public String format() {
+        return options.format();
+    }
+
+    @Override
+    public String disposition() {
+        return options.disposition();
+    }
+
+    @Override
+    public Iterable<List<@Nullable Object>> rows() {
+        return () -> unpack().iterator();
+    }
+
+    @Override
+    public Iterable<List<@Nullable String>> textRows() {
+        return () -> unpack().map(this::spell).iterator();
+    }
+
+    @Override
+    public String toString() {
+        return "ResultChunk[" + index + ", " + rowCount + " rows]";
+    }
+
+    private Stream<List<@Nullable Object>> unpack() {
+        RowDecoder decoder = new RowDecoder(bytes);
+        return IntStream.range(0, rowCount).mapToObj(i -> decoder.readRow(columns));
+    }
+
+    private List<@Nullable String> spell(List<@Nullable Object> row) {
+        List<@Nullable String> cells = new ArrayList<>(row.size());
+        for (int i = 0; i < row.size(); i++) {
+            Object value = row.get(i);
+            cells.add(value == null ? null : CellText.of(value, columns.get(i).type(), zone));
+        }
+        return cells;
+    }
+}

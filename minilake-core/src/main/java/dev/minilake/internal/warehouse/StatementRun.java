@@ -1,0 +1,142 @@
+package dev.minilake.internal.warehouse;
+
+import java.util.function.Consumer;
+import java.util.concurrent.CountDownLatch;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.Doc;
+import java.time.Duration;
+import dev.minilake.ErrorCode;
+import dev.minilake.internal.sql.session.Execution;
+import org.slf4j.LoggerFactory;
+import dev.minilake.MiniLakeException;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.minilake.warehouse.ResultChunk;
+import dev.minilake.internal.sql.session.Session;
+import dev.minilake.warehouse.Statement;
+import java.util.concurrent.TimeUnit;
+import dev.minilake.internal.work.Workers;
+import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
+
+/** One statement, from PENDING until it is CLOSED. */
+final class StatementRun implements Workers.Work {
+    private enum State {
+        PENDING,
+        RUNNING,
+        SUCCEEDED,
+        FAILED,
+        CANCELED,
+        CLOSED
+    }
+
+    /** What only an unfinished statement needs. */
+    private record Underway(Session session, Execution execution) {}
+
+    final String id;
+    final String warehouseId;
+    private final ResultOptions options;
+    private final ChunkStore chunks;
+    private final Consumer<StatementRun> endListener;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile @Nullable Underway underway;
+    private State state = State.PENDING;
+    private Doc failure = Doc.EMPTY;
+    private @Nullable StoredResult result;
+
+    StatementRun(String id, StatementRequest request, Session session, ChunkStore chunks, Consumer<StatementRun> endListener) {
+        this.id = id;
+        this.warehouseId = request.warehouseId();
+        this.options = request.result();
+        this.chunks = chunks;
+        this.endListener = endListener;
+        this.underway = new Underway(session, session.prepare(request.statement(), request.parameters()));
+    }
+
+    @Override
+    public void run() {
+        Underway work = Objects.requireNonNull(underway);
+        advance(State.RUNNING, Doc.EMPTY, null);
+        try {
+            advance(State.SUCCEEDED, Doc.EMPTY, execute(work));
+        } catch (MiniLakeException e) {
+            boolean cancelled = e.errorCode() == ErrorCode.CANCELLED;
+            advance(cancelled ? State.CANCELED : State.FAILED, cancelled ? Doc.EMPTY : describe(e), null);
+        } catch (RuntimeException | Error e) {
+            // Whatever happened, the client must not poll for ever.
+            LoggerFactory.getLogger(StatementRun.class).error("Statement {} failed inside MiniLake", id, e);
+            advance(State.FAILED, describe(new MiniLakeException(ErrorCode.INTERNAL_ERROR, "[INTERNAL_ERROR] " + e)), null);
+        } finally {
+            underway = null;
+            ended.countDown();
+            endListener.accept(this);
+        }
+    }
+
+    private StoredResult execute(Underway work) {
+        StoredResult rows = null;
+        try (Session session = work.session;
+                Cursor cursor = work.execution.run()) {
+            rows = new StoredResult(cursor.columns(), options, session.timeZone());
+            rows.fill(cursor, chunks);
+        } catch (RuntimeException | Error e) {
+            if (rows != null) {
+                rows.free();
+            }
+            throw e;
+        }
+        return rows;
+    }
+
+    @Override
+    public void cancel() {
+        Underway work = underway;
+        if (work != null) {
+            work.execution.cancel();
+        }
+    }
+
+    void await(Duration timeout) {
+        try {
+            ended.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw Workers.interrupted(e);
+        }
+    }
+
+    void close() {
+        advance(State.CLOSED, Doc.EMPTY, null);
+        cancel();
+    }
+
+    synchronized Statement view() {
+        Doc doc = Doc.of("statement_id", id, "status", Doc.of("state", state).merge(failure));
+        return new Statement(result == null ? doc : doc.with("manifest", result.manifest()));
+    }
+
+    synchronized ResultChunk chunk(long index) {
+        if (result == null) {
+            ErrorCode code = state == State.CLOSED ? ErrorCode.NOT_FOUND : ErrorCode.INVALID_STATE;
+            throw new MiniLakeException(code, "The statement " + id + " is " + state + ", so it has no result.");
+        }
+        return result.chunk(index);
+    }
+
+    private synchronized void advance(State next, Doc nextFailure, @Nullable StoredResult nextResult) {
+        StoredResult unwanted = nextResult;
+        if (state != State.CLOSED) {
+            unwanted = result;
+            state = next;
+            failure = nextFailure;
+            result = nextResult;
+        }
+        if (unwanted != null) {
+            unwanted.free();
+        }
+    }
+
+    private static Doc describe(MiniLakeException e) {
+        ErrorCode code = e.errorCode() == ErrorCode.INTERNAL_ERROR ? ErrorCode.INTERNAL_ERROR : ErrorCode.BAD_REQUEST;
+        return Doc.of("error", Doc.of("error_code", code, "message", e.getMessage()))
+                .withOptional("sql_state", e.sqlState().orElse(null));
+    }
+}

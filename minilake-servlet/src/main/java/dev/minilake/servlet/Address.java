@@ -1,0 +1,37 @@
+package dev.minilake.servlet;
+
+import java.util.ArrayList;
+import dev.minilake.ErrorCode;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import jakarta.servlet.http.MappingMatch;
+import dev.minilake.MiniLakeException;
+import java.nio.charset.StandardCharsets;
+import java.net.URLDecoder;
+/**
+ * Where a request was sent. The path is split before it is decoded, so that a name may hold any character.
+ *
+ * @param mountPoint the context path and the servlet's own prefix, as they were sent
+ * @param path the decoded segments below the mount point
+ */
+record Address(String mountPoint, List<String> path) {
+    static Address of(HttpServletRequest request) {
+        boolean hasPrefix = request.getHttpServletMapping().getMappingMatch() == MappingMatch.PATH;
+        String mount = request.getContextPath() + (hasPrefix ? request.getServletPath() : "");
+        List<String> segments = Routes.segments(request.getRequestURI());
+        int depth = Math.min(Routes.segments(mount).size(), segments.size());
+        List<String> path = new ArrayList<>();
+        for (String segment : segments.subList(depth, segments.size())) {
+            path.add(decode(segment.replace("+", "%2B")));
+        }
+        return new Address(depth == 0 ? "" : "/" + String.join("/", segments.subList(0, depth)), path);
+    }
+
+    static String decode(String encoded) {
+        try {
+            return URLDecoder.decode(encoded, StandardCharsets.UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "Bad percent-encoding in '" + encoded + "'.", e);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.minilake.servlet;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.minilake.MiniLakeException;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.minilake.Page;
+import dev.minilake.PageRequest;
+import java.nio.charset.StandardCharsets;
+/** The arguments of one request. */
+final class Call {
+    private static final int MAX_BODY_BYTES = 32 << 20;
+
+    private final HttpServletRequest request;
+    private final Address address;
+    private final List<String> template;
+    private @Nullable Doc body;
+    private @Nullable Doc arguments;
+
+    Call(HttpServletRequest request, Address address, List<String> template) {
+        this.request = request;
+        this.address = address;
+        this.template = template;
+    }
+
+    /** The segment that the route calls {@code {name}}. */
+    String path(String name) {
+        return address.path().get(template.indexOf("{" + name + "}"));
+    }
+
+    long pathNumber(String name) {
+        return Doc.of(name, path(name)).number(name);
+    }
+
+    /** The JSON object that was sent, whatever its content type; no body is the empty object. */
+    Doc body() {
+        if (body == null) {
+            String text = readBody();
+            body = text.isBlank() ? Doc.EMPTY : Doc.parse(text);
+        }
+        return body;
+    }
+
+    /** The query's parameters over the body's fields: clients send the arguments of a GET or DELETE either way. */
+    Doc arguments() {
+        if (arguments == null) {
+            Map<String, String> parameters = new LinkedHashMap<>();
+            for (String pair : Objects.requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
+                int equals = pair.indexOf('=');
+                if (equals > 0 && equals < pair.length() - 1) {
+                    parameters.put(Address.decode(pair.substring(0, equals)), Address.decode(pair.substring(equals + 1)));
+                }
+            }
+            arguments = body().merge(Doc.from(parameters));
+        }
+        return arguments;
+    }
+
+    String text(String name) {
+        return arguments().text(name);
+    }
+
+    long number(String name) {
+        return arguments().number(name);
+    }
+
+    boolean flag(String name) {
+        return arguments().findFlag(name).orElse(false);
+    }
+
+    /** The page that is asked for, by a service that calls its size {@code sizeName}. */
+    PageRequest page(String sizeName) {
+        return PageRequest.of(arguments().findNumber(sizeName).orElse(0L), arguments().findText("page_token").orElse(null));
+    }
+
+    HttpServletRequest request() {
+        return request;
+    }
+
+    /** The path of the servlet's root: empty, or such as {@code /app/lake}. */
+    String mountPoint() {
+        return address.mountPoint();
+    }
+
+    /** The URL of the servlet's root, as the caller knows it. */
+    String baseUrl() {
+        return request.getScheme() + "://" + request.getServerName() + ":" + request.getServerPort() + mountPoint();
+    }
+
+    /** The answer of a listing: its items under {@code key}, and the token of the next page. */
+    static Doc listing(String key, Page<Doc> page) {
+        return Doc.of(key, page.items()).withOptional("next_page_token", page.nextPageToken().orElse(null));
+    }
+
+    private String readBody() {
+        String encoding = request.getHeader("Content-Encoding");
+        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+            throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "Send the body without Content-Encoding " + encoding + ".");
+        }
+        long declared = request.getContentLengthLong();
+        requireWithinLimit(declared);
+        try {
+            byte[] bytes = request.getInputStream().readNBytes(declared < 0 ? MAX_BODY_BYTES + 1 : (int) declared);
+            requireWithinLimit(bytes.length);
+            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "The request body is not UTF-8.", e);
+        } catch (IOException e) {
+            throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "The request body ended early.", e);
+        }
+    }
+
+    private static void requireWithinLimit(long size) {
+        if (size > MAX_BODY_BYTES) {
+            throw new MiniLakeException(
+                    ErrorCode.BAD_REQUEST, "The request body is larger than the limit of " + (MAX_BODY_BYTES >> 20) + " MiB.");
+        }
+    }
+}

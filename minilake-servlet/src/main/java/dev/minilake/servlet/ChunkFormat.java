@@ -1,0 +1,54 @@
+package dev.minilake.servlet;
+
+import java.util.ArrayList;
+import dev.minilake.sql.DataType;
+import dev.minilake.Doc;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.minilake.warehouse.ResultChunk;
+import java.nio.charset.StandardCharsets;
+/** The formats that a chunk is downloaded in. */
+enum ChunkFormat {
+    JSON_ARRAY("application/json"),
+    CSV("text/csv; charset=utf-8"),
+    ARROW_STREAM("application/vnd.apache.arrow.stream");
+
+    final String contentType;
+
+    ChunkFormat(String contentType) {
+        this.contentType = contentType;
+    }
+
+    static ChunkFormat of(ResultChunk chunk) {
+        return valueOf(chunk.format());
+    }
+
+    static List<List<@Nullable String>> dataArray(ResultChunk chunk) {
+        List<List<@Nullable String>> rows = new ArrayList<>(chunk.rowCount());
+        chunk.textRows().forEach(rows::add);
+        return rows;
+    }
+
+    byte[] encode(ResultChunk chunk) {
+        return switch (this) {
+            case JSON_ARRAY -> json(chunk).getBytes(StandardCharsets.UTF_8);
+            case CSV -> csv(chunk).getBytes(StandardCharsets.UTF_8);
+            case ARROW_STREAM -> ArrowStream.encode(chunk.columns(), chunk.rows());
+        };
+    }
+
+    private static String json(ResultChunk chunk) {
+        // A Doc writes only objects, so the array is cut out of one.
+        String object = Doc.of("rows", dataArray(chunk)).toJson();
+        return object.substring(object.indexOf('['), object.length() - 1);
+    }
+
+    private static String csv(ResultChunk chunk) {
+        StringBuilder out = new StringBuilder();
+        if (chunk.index() == 0) {
+            Csv.appendRow(chunk.columns().stream().map(DataType.Field::name).toList(), out);
+        }
+        chunk.textRows().forEach(row -> Csv.appendRow(row, out));
+        return out.toString();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.minilake.servlet;
+
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import dev.minilake.MiniLakeException;
+import java.nio.charset.StandardCharsets;
+/** The answer to a call. */
+interface Reply {
+    void send(HttpServletResponse response) throws IOException;
+
+    static Reply json(Doc doc) {
+        return bytes("application/json", doc.toJson().getBytes(StandardCharsets.UTF_8));
+    }
+
+    static Reply bytes(String contentType, byte[] body) {
+        return response -> {
+            response.setContentType(contentType);
+            response.setContentLength(body.length);
+            response.getOutputStream().write(body);
+        };
+    }
+
+    private static Reply error(int status, ErrorCode code, String message) {
+        return response -> {
+            response.setStatus(status);
+            if (code == ErrorCode.NOT_IMPLEMENTED) {
+                // The Java SDK retries a 501; this spares it seven seconds of sleep.
+                response.setHeader("Retry-After", "0");
+            }
+            json(Doc.of("error_code", code, "message", message)).send(response);
+        };
+    }
+
+    /** An error with the status that makes each SDK throw the matching exception. */
+    static Reply error(MiniLakeException e) {
+        int status = switch (e.errorCode()) {
+            case UNAUTHENTICATED -> 401;
+            case PERMISSION_DENIED -> 403;
+            case CANCELLED -> 499;
+            case RESOURCE_EXHAUSTED -> 429;
+            case INTERNAL_ERROR -> 500;
+            case NOT_IMPLEMENTED -> 501;
+            case DEADLINE_EXCEEDED -> 504;
+            default -> statusByName(e.errorCode().name());
+        };
+        return error(status, e.errorCode(), e.getMessage());
+    }
+
+    private static int statusByName(String code) {
+        if (code.endsWith("NOT_FOUND") || code.endsWith("DOES_NOT_EXIST")) {
+            return 404;
+        }
+        return code.endsWith("ALREADY_EXISTS") || code.equals("ABORTED") ? 409 : 400;
+    }
+}

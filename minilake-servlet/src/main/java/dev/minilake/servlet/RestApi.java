@@ -1,0 +1,67 @@
+package dev.minilake.servlet;
+
+import dev.minilake.ErrorCode;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.slf4j.LoggerFactory;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+/** Takes each request to its route, and each failure to an error body. */
+final class RestApi {
+    private final MiniLake lake;
+    private final BrowserGuard guard;
+    private final Routes routes = new Routes();
+
+    RestApi(MiniLake lake, BrowserGuard guard) {
+        this.lake = lake;
+        this.guard = guard;
+        AdminRoutes.add(routes, lake);
+        IdentityRoutes.add(routes, lake.identity());
+        CatalogRoutes.add(routes, lake);
+        WarehouseRoutes.add(routes, lake.warehouses());
+        StatementRoutes.add(routes, lake.statements(), lake.settings().clock());
+        QueryRoutes.add(routes, lake.queries());
+        JobRoutes.add(routes, lake.jobs());
+    }
+
+    MiniLake lake() {
+        return lake;
+    }
+
+    void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        Reply reply;
+        try {
+            guard.admit(request, response);
+            if (guard.answerPreflight(request, response)) {
+                return;
+            }
+            reply = dispatch(request);
+        } catch (MiniLakeException e) {
+            reply = Reply.error(e);
+        } catch (RuntimeException e) {
+            LoggerFactory.getLogger(MiniLakeServlet.class).error("{} {} failed", request.getMethod(), request.getRequestURI(), e);
+            reply = Reply.error(new MiniLakeException(ErrorCode.INTERNAL_ERROR, "The call failed inside MiniLake: " + e));
+        }
+        response.setHeader("X-Databricks-Org-Id", Long.toString(lake.identity().workspaceId()));
+        response.setHeader("X-Content-Type-Options", "nosniff");
+        reply.send(response);
+    }
+
+    private Reply dispatch(HttpServletRequest request) {
+        Address address = Address.of(request);
+        String verb = request.getMethod();
+        Routes.Route route = routes.find(verb, address.path());
+        if (route == null && verb.equals("HEAD")) {
+            route = routes.find("GET", address.path());
+        }
+        if (route == null) {
+            throw new MiniLakeException(
+                    ErrorCode.NOT_IMPLEMENTED, "MiniLake does not implement " + verb + " /" + String.join("/", address.path()) + ".");
+        }
+        Call call = new Call(request, address, route.template());
+        // Read even where it is not needed: a fault in it is then always reported, and the connection stays usable.
+        call.body();
+        return route.handler().apply(call);
+    }
+}

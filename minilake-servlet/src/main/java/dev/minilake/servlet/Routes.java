@@ -1,0 +1,113 @@
+package dev.minilake.servlet;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import dev.minilake.Doc;
+import org.jspecify.annotations.Nullable;
+
+/** The route table. A segment written {@code {name}} matches any one segment, though a literal one is tried first. */
+final class Routes {
+    private static final String VARIABLE = "{}";
+
+    /** What answers a verb on a path. */
+    record Route(List<String> template, Function<Call, Reply> handler) {}
+
+    private static final class Node {
+        final Map<String, Node> children = new HashMap<>();
+        final Map<String, Route> routesByVerb = new HashMap<>();
+    }
+
+    private final Node root = new Node();
+    private final Set<String> services = new TreeSet<>();
+
+    /** Starts the routes of a service, each of them served under every prefix. */
+    Group service(String name, String... prefixes) {
+        services.add(name);
+        return new Group(List.of(prefixes));
+    }
+
+    /** Starts routes that belong to no service. */
+    Group under(String... prefixes) {
+        return new Group(List.of(prefixes));
+    }
+
+    List<String> services() {
+        return List.copyOf(services);
+    }
+
+    @Nullable Route find(String verb, List<String> path) {
+        return find(root, verb, path, 0);
+    }
+
+    private static @Nullable Route find(@Nullable Node node, String verb, List<String> path, int depth) {
+        if (node == null) {
+            return null;
+        }
+        if (depth == path.size()) {
+            return node.routesByVerb.get(verb);
+        }
+        Route literal = find(node.children.get(path.get(depth)), verb, path, depth + 1);
+        return literal != null ? literal : find(node.children.get(VARIABLE), verb, path, depth + 1);
+    }
+
+    /** The segments of a path; doubled and trailing slashes count for nothing. */
+    static List<String> segments(String path) {
+        List<String> segments = new ArrayList<>(Arrays.asList(path.split("/", -1)));
+        segments.removeIf(String::isEmpty);
+        return segments;
+    }
+
+    /** Routes with the same prefixes. */
+    final class Group {
+        private final List<String> prefixes;
+
+        private Group(List<String> prefixes) {
+            this.prefixes = prefixes;
+        }
+
+        Group get(String path, Function<Call, Doc> handler) {
+            return on("GET", path, handler.andThen(Reply::json));
+        }
+
+        Group post(String path, Function<Call, Doc> handler) {
+            return on("POST", path, handler.andThen(Reply::json));
+        }
+
+        Group patch(String path, Function<Call, Doc> handler) {
+            return on("PATCH", path, handler.andThen(Reply::json));
+        }
+
+        Group delete(String path, Consumer<Call> handler) {
+            return act("DELETE", path, handler);
+        }
+
+        /** A route whose answer is the empty object. */
+        Group act(String verb, String path, Consumer<Call> handler) {
+            return on(verb, path, call -> {
+                handler.accept(call);
+                return Reply.json(Doc.EMPTY);
+            });
+        }
+
+        Group on(String verb, String path, Function<Call, Reply> handler) {
+            for (String prefix : prefixes) {
+                List<String> template = segments(prefix + path);
+                Node node = root;
+                for (String segment : template) {
+                    node = node.children.computeIfAbsent(segment.startsWith("{") ? VARIABLE : segment, s -> new Node());
+                }
+                if (node.routesByVerb.put(verb, new Route(template, handler)) != null) {
+                    throw new IllegalStateException("Two routes for " + verb + " " + prefix + path);
+                }
+            }
+            return this;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.minilake.servlet;
+
+import java.time.Clock;
+import dev.minilake.Doc;
+import java.time.Duration;
+import dev.minilake.ErrorCode;
+import java.time.Instant;
+import java.util.List;
+import dev.minilake.MiniLakeException;
+import dev.minilake.warehouse.ResultChunk;
+import dev.minilake.warehouse.Statement;
+import dev.minilake.warehouse.Statements;
+/** Statement Execution, and the downloads that stand in for its presigned links. */
+final class StatementRoutes {
+    private static final String STATEMENTS = "/api/2.0/sql/statements";
+    private static final String DOWNLOADS = "/_minilake/results";
+    private static final Duration LINK_LIFETIME = Duration.ofMinutes(15);
+
+    private final Statements statements;
+    private final Clock clock;
+
+    private StatementRoutes(Statements statements, Clock clock) {
+        this.statements = statements;
+        this.clock = clock;
+    }
+
+    static void add(Routes routes, Statements statements, Clock clock) {
+        StatementRoutes results = new StatementRoutes(statements, clock);
+        routes.service("sql_statements", STATEMENTS)
+                .post("", call -> results.withFirstChunk(statements.execute(call.body()), call))
+                .get("/{id}", call -> results.withFirstChunk(statements.get(call.path("id")), call))
+                .get("/{id}/result/chunks/{chunk_index}", call -> results.chunk(call.path("id"), call.pathNumber("chunk_index"), call))
+                .act("POST", "/{id}/cancel", call -> statements.cancel(call.path("id")))
+                .delete("/{id}", call -> statements.close(call.path("id")));
+        routes.service("sql_statements", DOWNLOADS).on("GET", "/{id}/{chunk_index}", results::download);
+    }
+
+    private Doc withFirstChunk(Statement statement, Call call) {
+        if (!statement.state().equals("SUCCEEDED")) {
+            return statement.doc();
+        }
+        return statement.doc().with("result", statement.chunkCount() == 0 ? Doc.EMPTY : chunk(statement.id(), 0, call));
+    }
+
+    private Doc chunk(String id, long index, Call call) {
+        ResultChunk chunk = statements.chunk(id, index);
+        Doc doc = Doc.of("chunk_index", index, "row_offset", chunk.rowOffset(), "row_count", chunk.rowCount());
+        if (!chunk.isLast()) {
+            // Clients join this path to their host, which already ends in the mount point.
+            doc = doc.with("next_chunk_index", index + 1)
+                    .with("next_chunk_internal_link", STATEMENTS + "/" + id + "/result/chunks/" + (index + 1));
+        }
+        if (chunk.disposition().equals("INLINE")) {
+            return doc.with("data_array", ChunkFormat.dataArray(chunk));
+        }
+        long expiry = clock.instant().plus(LINK_LIFETIME).getEpochSecond();
+        Doc link = doc.with("byte_count", ChunkFormat.of(chunk).encode(chunk).length)
+                .with("external_link", call.baseUrl() + DOWNLOADS + "/" + id + "/" + index + "?expires=" + expiry)
+                .with("expiration", Instant.ofEpochSecond(expiry).toString());
+        return Doc.of("external_links", List.of(link));
+    }
+
+    /** Refuses what cloud storage refuses, so that code which passes here also passes there. */
+    private Reply download(Call call) {
+        if (call.request().getHeader("Authorization") != null) {
+            throw new MiniLakeException(ErrorCode.BAD_REQUEST, "Fetch an external link without the Authorization header.");
+        }
+        if (clock.instant().getEpochSecond() > call.number("expires")) {
+            throw new MiniLakeException(ErrorCode.PERMISSION_DENIED, "The link has expired; get the chunk again for a new one.");
+        }
+        ResultChunk chunk = statements.chunk(call.path("id"), call.pathNumber("chunk_index"));
+        ChunkFormat format = ChunkFormat.of(chunk);
+        return Reply.bytes(format.contentType, format.encode(chunk));
+    }
+}

@@ -1,0 +1,125 @@
+package dev.minilake.server;
+
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import jakarta.servlet.Servlet;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.util.Map;
+import java.util.Objects;
+import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
+import org.eclipse.jetty.ee10.servlet.ServletHolder;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** One servlet in an embedded Jetty. */
+final class JettyHost {
+    private static final int MAX_THREADS = 400;
+    private static final int IDLE_MILLIS = 300_000;
+    private static final int STOP_MILLIS = 1_000;
+
+    private final Server server;
+    private final InetAddress address;
+    private final int port;
+
+    private JettyHost(Server server, InetAddress address, int port) {
+        this.server = server;
+        this.address = address;
+        this.port = port;
+    }
+
+    static JettyHost start(Servlet servlet, Map<String, String> initParameters, InetAddress address, int port) {
+        QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 2);
+        threads.setName("minilake-http");
+        threads.setStopTimeout(STOP_MILLIS);
+        Server server = new Server(threads);
+        server.setErrorHandler(JettyHost::answerRejected);
+
+        ServerConnector connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(http()));
+        connector.setHost(address.getHostAddress());
+        connector.setPort(port);
+        connector.setIdleTimeout(IDLE_MILLIS);
+        server.addConnector(connector);
+
+        ServletHolder holder = new ServletHolder(servlet);
+        holder.setInitParameters(initParameters);
+        holder.setInitOrder(0);
+        ServletContextHandler context = new ServletContextHandler();
+        context.addServlet(holder, "/*");
+        context.getServletHandler().setDecodeAmbiguousURIs(true);
+        server.setHandler(context);
+        try {
+            server.start();
+            return new JettyHost(server, address, connector.getLocalPort());
+        } catch (Exception e) {
+            stop(server);
+            String cause = Objects.requireNonNullElse(e.getCause(), e).getMessage();
+            throw new MiniLakeException(
+                    ErrorCode.INVALID_STATE,
+                    "Cannot listen on " + address.getHostAddress() + " port " + port + ": " + cause + ".",
+                    e);
+        }
+    }
+
+    int port() {
+        return port;
+    }
+
+    String url() {
+        if (address.isAnyLocalAddress()) {
+            return "http://127.0.0.1:" + port;
+        }
+        String host = address.getHostAddress();
+        return "http://" + (address instanceof Inet6Address ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    void stop() {
+        stop(server);
+    }
+
+    private static void stop(Server server) {
+        try {
+            server.stop();
+        } catch (Exception e) {
+            throw new MiniLakeException(ErrorCode.INTERNAL_ERROR, "The server did not stop: " + e, e);
+        }
+    }
+
+    private static HttpConfiguration http() {
+        HttpConfiguration http = new HttpConfiguration();
+        http.setSendServerVersion(false);
+        // Names in paths hold any character. The servlet splits the raw path itself and maps none of it to files.
+        http.setUriCompliance(UriCompliance.DEFAULT.with(
+                "names",
+                UriCompliance.Violation.AMBIGUOUS_EMPTY_SEGMENT,
+                UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
+                UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
+                UriCompliance.Violation.ILLEGAL_PATH_CHARACTERS,
+                UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
+        return http;
+    }
+
+    /** Gives a request that never reached the servlet the same form of error as one that did. */
+    private static boolean answerRejected(Request request, Response response, Callback callback) {
+        ErrorCode code = response.getStatus() >= 500 ? ErrorCode.INTERNAL_ERROR : ErrorCode.MALFORMED_REQUEST;
+        String message = String.valueOf(request.getAttribute(ErrorHandler.ERROR_MESSAGE));
+        response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
+        Content.Sink.write(
+                response,
+                true,
+                Doc.of("error_code", code.name(), "message", message).toJson(),
+                callback);
+        return true;
+    }
+}

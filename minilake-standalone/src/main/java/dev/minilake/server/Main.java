@@ -1,0 +1,125 @@
+package dev.minilake.server;
+
+import dev.minilake.sql.Dialect;
+import java.util.Optional;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
+
+/** {@code java -jar minilake.jar}. The options are built by calls, since scanning annotations slows start-up. */
+final class Main {
+    private static final String VERSION =
+            Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(development build)");
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.eclipse.jetty", "warn");
+        System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+        CommandLine command = new CommandLine(options());
+        command.setExpandAtFiles(false);
+        command.setCaseInsensitiveEnumValuesAllowed(true);
+        command.setExecutionStrategy(Main::serve);
+        int status = command.execute(arguments);
+        if (status != 0) {
+            System.exit(status);
+        }
+    }
+
+    private static CommandSpec options() {
+        CommandSpec spec = CommandSpec.create().name("java -jar minilake.jar").version("MiniLake " + VERSION);
+        spec.interpolateVariables(false);
+        spec.usageMessage()
+                .sortOptions(false)
+                .width(100)
+                .description("Serves the Databricks REST API from this machine.")
+                .footer(
+                        "",
+                        "MINILAKE_CORS_ORIGINS lists the origins whose web pages may call the server, and",
+                        "MINILAKE_ALLOWED_HOSTS more names for a server on loopback. Both are comma-separated.");
+        spec.addOption(option("--port", "MINILAKE_PORT", "The port; 0 takes a free one. Default: 8000.")
+                .type(int.class)
+                .paramLabel("PORT")
+                .initialValue(8000)
+                .build());
+        spec.addOption(option("--host", "MINILAKE_BIND_HOST", "The address to listen on. Default: 127.0.0.1.")
+                .type(String.class)
+                .paramLabel("HOST")
+                .initialValue("127.0.0.1")
+                .build());
+        spec.addOption(option("--data-dir", "MINILAKE_DATA_DIR", "Keep the lake here. Default: a temporary lake.")
+                .type(Path.class)
+                .paramLabel("DIR")
+                .build());
+        spec.addOption(option("--dialect", "MINILAKE_DIALECT", "databricks or duckdb. Default: databricks.")
+                .type(Dialect.class)
+                .paramLabel("NAME")
+                .initialValue(Dialect.DATABRICKS)
+                .build());
+        spec.addOption(option("--memory-limit", "MINILAKE_DUCKDB_MEMORY_LIMIT", "For all queries, such as 2GB.")
+                .type(String.class)
+                .paramLabel("SIZE")
+                .build());
+        spec.addOption(OptionSpec.builder("-h", "--help")
+                .usageHelp(true)
+                .description("Show this help.")
+                .build());
+        return spec.addOption(OptionSpec.builder("-V", "--version")
+                .versionHelp(true)
+                .description("Show the version.")
+                .build());
+    }
+
+    private static OptionSpec.Builder option(String flag, String variable, String description) {
+        OptionSpec.Builder option = OptionSpec.builder(flag).description(description, "Variable: " + variable);
+        String value = System.getenv(variable);
+        return value == null || value.isBlank() ? option : option.defaultValue(value.strip());
+    }
+
+    private static int serve(ParseResult parsed) {
+        if (CommandLine.printHelpIfRequested(parsed)) {
+            return 0;
+        }
+        CommandSpec spec = parsed.commandSpec();
+        Path directory = spec.findOption("--data-dir").getValue();
+        try {
+            MiniLakeServer.Builder server = MiniLakeServer.builder()
+                    .host(spec.findOption("--host").getValue())
+                    .port(spec.findOption("--port").getValue());
+            MiniLake lake = startLake(spec);
+            Runtime.getRuntime().addShutdownHook(new Thread(lake::close, "minilake-shutdown"));
+            String storage = directory == null
+                    ? "temporary; keep it with --data-dir"
+                    : directory.toAbsolutePath().toString();
+            printBanner(server.lake(lake).start(), storage, spec.commandLine().getOut());
+            return 0;
+        } catch (MiniLakeException e) {
+            spec.commandLine().getErr().println(e.getMessage());
+            return 1;
+        }
+    }
+
+    private static MiniLake startLake(CommandSpec spec) {
+        MiniLake.Builder lake = MiniLake.builder().dialect(spec.findOption("--dialect").getValue());
+        Optional.<Path>ofNullable(spec.findOption("--data-dir").getValue()).ifPresent(lake::dataDirectory);
+        Optional.<String>ofNullable(spec.findOption("--memory-limit").getValue()).ifPresent(lake::memoryLimit);
+        return lake.start();
+    }
+
+    private static void printBanner(MiniLakeServer server, String storage, PrintWriter out) {
+        String url = server.url();
+        out.println("MiniLake " + VERSION + " is listening on " + url);
+        out.println("  Data:      " + storage);
+        out.println("  Shell:     export DATABRICKS_HOST=" + url + " DATABRICKS_TOKEN=dev");
+        out.println("  Python:    WorkspaceClient(host=\"" + url + "\", token=\"dev\")");
+        server.lake().warehouses().list().stream()
+                .findFirst()
+                .ifPresent(warehouse -> out.println("  Warehouse: " + warehouse.id()));
+    }
+}

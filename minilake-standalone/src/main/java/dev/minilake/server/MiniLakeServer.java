@@ -1,0 +1,154 @@
+package dev.minilake.server;
+
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+import dev.minilake.servlet.MiniLakeServlet;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A lake behind the Databricks REST API, for SDKs, drivers and other programs.
+ *
+ * <pre>{@code
+ * try (MiniLakeServer server = MiniLakeServer.start()) {
+ *     var client = new WorkspaceClient(new DatabricksConfig().setHost(server.url()).setToken("dev"));
+ * }
+ * }</pre>
+ */
+public final class MiniLakeServer implements AutoCloseable {
+    private final MiniLake lake;
+    private final boolean ownsLake;
+    private final JettyHost jetty;
+
+    private MiniLakeServer(MiniLake lake, boolean ownsLake, JettyHost jetty) {
+        this.lake = lake;
+        this.ownsLake = ownsLake;
+        this.jetty = jetty;
+    }
+
+    /** Serves a new temporary lake on a free loopback port. Closing the server closes that lake. */
+    public static MiniLakeServer start() {
+        return builder().start();
+    }
+
+    /** Serves {@code lake} on a free loopback port. Closing the server leaves the lake open. */
+    public static MiniLakeServer start(MiniLake lake) {
+        return builder().lake(lake).start();
+    }
+
+    /** Settings for a server; with none changed it is that of {@link #start()}. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** What a client takes as its host, such as {@code http://127.0.0.1:8000}. */
+    public String url() {
+        return jetty.url();
+    }
+
+    /** The port that is listened on. */
+    public int port() {
+        return jetty.port();
+    }
+
+    /** The lake that is served. */
+    public MiniLake lake() {
+        return lake;
+    }
+
+    /** Stops listening, and closes the lake if this server started it. */
+    @Override
+    public void close() {
+        try {
+            jetty.stop();
+        } finally {
+            if (ownsLake) {
+                lake.close();
+            }
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "MiniLakeServer[" + url() + "]";
+    }
+
+    /** The settings of a server. */
+    public static final class Builder {
+        private final Map<String, String> initParameters = new LinkedHashMap<>();
+        private @Nullable MiniLake lake;
+        private String host = "127.0.0.1";
+        private int port;
+
+        private Builder() {}
+
+        /** The lake to serve, which the caller closes. By default the server has a temporary one of its own. */
+        public Builder lake(MiniLake lake) {
+            this.lake = lake;
+            return this;
+        }
+
+        /** The address to listen on; {@code 127.0.0.1} by default. Whoever can reach it can use the lake. */
+        public Builder host(String host) {
+            this.host = host;
+            return this;
+        }
+
+        /** The port to listen on; 0, the default, takes a free one. */
+        public Builder port(int port) {
+            if (port < 0 || port > 65_535) {
+                throw new MiniLakeException(
+                        ErrorCode.INVALID_PARAMETER_VALUE, "The port must be from 0 to 65535, not " + port + ".");
+            }
+            this.port = port;
+            return this;
+        }
+
+        /** The origins whose web pages may call the server; by default those in {@code MINILAKE_CORS_ORIGINS}. */
+        public Builder corsOrigins(String... origins) {
+            initParameters.put(MiniLakeServlet.CORS_ORIGINS, String.join(",", origins));
+            return this;
+        }
+
+        /** More names for a server on loopback; by default those in {@code MINILAKE_ALLOWED_HOSTS}. */
+        public Builder allowedHosts(String... hosts) {
+            initParameters.put(MiniLakeServlet.ALLOWED_HOSTS, String.join(",", hosts));
+            return this;
+        }
+
+        /** Starts the server, which answers as soon as this returns. */
+        public MiniLakeServer start() {
+            InetAddress address = address();
+            Map<String, String> parameters = new LinkedHashMap<>(initParameters);
+            if (!address.isLoopbackAddress()) {
+                parameters.putIfAbsent(MiniLakeServlet.ALLOWED_HOSTS, "*");
+                LoggerFactory.getLogger(MiniLakeServer.class)
+                        .warn("Listening on {} without authentication: whoever reaches it can use the lake.", host);
+            }
+            boolean ownsLake = lake == null;
+            MiniLake served = lake != null ? lake : MiniLake.start();
+            try {
+                return new MiniLakeServer(
+                        served, ownsLake, JettyHost.start(new MiniLakeServlet(served), parameters, address, port));
+            } catch (RuntimeException e) {
+                if (ownsLake) {
+                    served.close();
+                }
+                throw e;
+            }
+        }
+
+        private InetAddress address() {
+            try {
+                return InetAddress.getByName(host);
+            } catch (UnknownHostException e) {
+                throw new MiniLakeException(ErrorCode.INVALID_PARAMETER_VALUE, "Unknown host '" + host + "'.", e);
+            }
+        }
+    }
+}
