@@ -1,5 +1,10 @@
 package dev.minilake;
 
+import dev.minilake.identity.Identity;
+import dev.minilake.jobs.Jobs;
+import dev.minilake.warehouse.SavedQueries;
+import dev.minilake.warehouse.Statements;
+import dev.minilake.warehouse.Warehouses;
 import dev.minilake.catalog.Catalogs;
 import dev.minilake.catalog.Schemas;
 import dev.minilake.catalog.Tables;
@@ -51,6 +56,21 @@ public interface MiniLake extends AutoCloseable {
 
     /** Runs SQL in the lake's own session, which all callers of this method share. */
     Sql sql();
+
+    /** Jobs and their runs. */
+    Jobs jobs();
+
+    /** Saved queries, which the SQL tasks of jobs run. */
+    SavedQueries queries();
+
+    /** SQL warehouses. */
+    Warehouses warehouses();
+
+    /** The Statement Execution API. */
+    Statements statements();
+
+    /** The caller and the workspace. */
+    Identity identity();
 
     /** The settings that this lake was started with. */
     LakeSettings settings();

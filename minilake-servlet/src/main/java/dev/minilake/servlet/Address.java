@@ -20,8 +20,13 @@ record Address(String mountPoint, List<String> path) {
         String mount = request.getContextPath() + (hasPrefix ? request.getServletPath() : "");
         List<String> segments = Routes.segments(request.getRequestURI());
         int depth = Math.min(Routes.segments(mount).size(), segments.size());
+        List<String> below = segments.subList(depth, segments.size());
+        // A returned path starts with the mount point. A client that appends it to its host sends that twice.
+        if (below.size() > depth && below.get(depth).equals("api") && below.subList(0, depth).equals(segments.subList(0, depth))) {
+            below = below.subList(depth, below.size());
+        }
         List<String> path = new ArrayList<>();
-        for (String segment : segments.subList(depth, segments.size())) {
+        for (String segment : below) {
             path.add(decode(segment.replace("+", "%2B")));
         }
         return new Address(depth == 0 ? "" : "/" + String.join("/", segments.subList(0, depth)), path);

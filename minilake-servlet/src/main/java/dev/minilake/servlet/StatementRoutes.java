@@ -46,9 +46,8 @@ final class StatementRoutes {
         ResultChunk chunk = statements.chunk(id, index);
         Doc doc = Doc.of("chunk_index", index, "row_offset", chunk.rowOffset(), "row_count", chunk.rowCount());
         if (!chunk.isLast()) {
-            // Clients join this path to their host, which already ends in the mount point.
             doc = doc.with("next_chunk_index", index + 1)
-                    .with("next_chunk_internal_link", STATEMENTS + "/" + id + "/result/chunks/" + (index + 1));
+                    .with("next_chunk_internal_link", call.mountPoint() + STATEMENTS + "/" + id + "/result/chunks/" + (index + 1));
         }
         if (chunk.disposition().equals("INLINE")) {
             return doc.with("data_array", ChunkFormat.dataArray(chunk));

@@ -1,0 +1,85 @@
+package dev.minilake.server;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayList;
+import dev.minilake.Doc;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import static org.assertj.core.api.Assertions.assertThat;
+@Timeout(120)
+class RunnableJarIT {
+    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAR = Programs.ROOT.resolve("minilake-standalone/target/minilake.jar").toString();
+
+    @TempDir
+    Path directory;
+
+    private final List<Process> processes = new ArrayList<>();
+
+    @AfterEach
+    void stopAll() throws InterruptedException {
+        for (Process process : processes) {
+            process.destroy();
+            process.waitFor();
+        }
+    }
+
+    @Test
+    void explainsItself() throws Exception {
+        assertThat(outputOf(0, "--version")).contains("MiniLake " + System.getProperty("minilake.version"));
+        assertThat(outputOf(0, "--help")).contains("--port", "--host", "--data-dir", "MINILAKE_BIND_HOST");
+        assertThat(outputOf(2, "--port", "eighty")).contains("--port", "eighty");
+        assertThat(outputOf(1, "--port", "70000")).contains("65535").doesNotContain("Exception");
+    }
+
+    @Test
+    void aDurableLakeSurvivesAKillAndAdmitsOneProcess() throws Exception {
+        String lake = directory.resolve("lake").toString();
+        Process first = launch(Map.of("MINILAKE_PORT", "0", "MINILAKE_DATA_DIR", lake));
+        connect(first).sql("CREATE TABLE kept AS SELECT 7 AS id");
+        assertThat(outputOf(1, "--port", "0", "--data-dir", lake)).contains(lake);
+        first.destroyForcibly().waitFor();
+
+        Http second = connect(launch(Map.of("MINILAKE_PORT", "ignored"), "--port", "0", "--data-dir", lake));
+
+        assertThat(second.sql("SELECT id FROM kept").get("result", "data_array")).isEqualTo(List.of(List.of("7")));
+    }
+
+    @Test
+    void aResultLargerThanTheHeapIsServed() throws Exception {
+        Http http = connect(launch(Map.of(), "--port", "0"));
+
+        Doc reply = http.sql("SELECT id, repeat('x', 100) FROM range(2000000)", "format", "ARROW_STREAM", "disposition", "EXTERNAL_LINKS", "wait_timeout", "50s");
+
+        assertThat(reply.number("manifest", "total_row_count")).isEqualTo(2_000_000);
+        Http link = new Http(reply.docs("result", "external_links").get(0).text("external_link"));
+        assertThat(link.send("GET", "", "").statusCode()).isEqualTo(200);
+    }
+
+    private Process launch(Map<String, String> variables, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(JAVA, "-Xmx128m", "-Djava.io.tmpdir=" + directory, "-jar", JAR));
+        command.addAll(List.of(arguments));
+        Process process = Programs.builder(variables, command).start();
+        processes.add(process);
+        return process;
+    }
+
+    private String outputOf(int status, String... arguments) throws Exception {
+        Process process = launch(Map.of(), arguments);
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(process.waitFor()).as(output).isEqualTo(status);
+        return output;
+    }
+
+    private static Http connect(Process server) throws IOException {
+        String banner = server.inputReader().readLine();
+        assertThat(banner).contains("is listening on http://127.0.0.1:");
+        return new Http(banner.substring(banner.indexOf("http://")));
+    }
+}
