@@ -10,11 +10,10 @@ import dev.minilake.warehouse.SavedQuery;
 import dev.minilake.jobs.Task;
 import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.minilake.junit.MiniLakeExtension;
-import org.junit.jupiter.api.extension.ExtendWith;
+import dev.minilake.junit.WithMiniLake;
 
 /** Unit tests with a lake in the same JVM. Each test gets a clean one. */
-@ExtendWith(MiniLakeExtension.class)
+@WithMiniLake
 class OrdersTest {
     record Total(String customer, BigDecimal amount) {}
 

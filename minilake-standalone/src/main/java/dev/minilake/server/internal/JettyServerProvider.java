@@ -1,0 +1,24 @@
+package dev.minilake.server.internal;
+
+import dev.minilake.MiniLake;
+import java.net.URI;
+import dev.minilake.junit.ServerProvider;
+import dev.minilake.server.MiniLakeServer;
+
+/** Lets the JUnit extension give a test a server. */
+public final class JettyServerProvider implements ServerProvider {
+    @Override
+    public Class<MiniLakeServer> serverType() {
+        return MiniLakeServer.class;
+    }
+
+    @Override
+    public MiniLakeServer start(MiniLake lake) {
+        return MiniLakeServer.start(lake);
+    }
+
+    @Override
+    public URI url(AutoCloseable server) {
+        return URI.create(((MiniLakeServer) server).url());
+    }
+}
