@@ -1,16 +1,16 @@
 package dev.minilake;
 
-import dev.minilake.identity.Identity;
-import dev.minilake.jobs.Jobs;
-import dev.minilake.warehouse.SavedQueries;
-import dev.minilake.warehouse.Statements;
-import dev.minilake.warehouse.Warehouses;
 import dev.minilake.catalog.Catalogs;
 import dev.minilake.catalog.Schemas;
 import dev.minilake.catalog.Tables;
 import dev.minilake.catalog.Volumes;
+import dev.minilake.identity.Identity;
+import dev.minilake.jobs.Jobs;
 import dev.minilake.sql.Dialect;
 import dev.minilake.sql.Sql;
+import dev.minilake.warehouse.SavedQueries;
+import dev.minilake.warehouse.Statements;
+import dev.minilake.warehouse.Warehouses;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.minilake.identity;
 
 import dev.minilake.Doc;
 import dev.minilake.Resource;
+
 /** A user: a view of a SCIM {@code User}. */
 public final class User extends Resource {
     /** A view of {@code doc}. */

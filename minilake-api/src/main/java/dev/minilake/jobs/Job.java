@@ -1,8 +1,9 @@
 package dev.minilake.jobs;
 
 import dev.minilake.Doc;
-import java.util.List;
 import dev.minilake.Resource;
+import java.util.List;
+
 /** A job: a view of the REST API's {@code Job}. */
 public final class Job extends Resource {
     /** A view of {@code doc}. */

@@ -1,12 +1,13 @@
 package dev.minilake.jobs;
 
-import java.util.Arrays;
 import dev.minilake.Doc;
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
 /**
  * The jobs of a lake, and their runs.
  *
@@ -22,7 +23,8 @@ import dev.minilake.PageRequest;
 public interface Jobs {
     /** Creates a job with the given tasks. */
     default Job create(String name, Task... tasks) {
-        return create(Doc.of("name", name, "tasks", Arrays.stream(tasks).map(Task::doc).toList()));
+        return create(Doc.of(
+                "name", name, "tasks", Arrays.stream(tasks).map(Task::doc).toList()));
     }
 
     /** Creates a job from the body of the REST call. Unknown fields are kept; a cycle of tasks is refused. */

@@ -1,14 +1,15 @@
 package dev.minilake.jobs;
 
-import java.util.Collections;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.Resource;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import dev.minilake.MiniLakeException;
 import java.util.Optional;
-import dev.minilake.Resource;
 import java.util.Set;
+
 /** A run of a job, or of one of its tasks: a view of the REST API's {@code Run} or {@code RunTask}. */
 public final class Run extends Resource {
     private static final Set<String> ENDED = Set.of("TERMINATED", "SKIPPED", "INTERNAL_ERROR");

@@ -1,8 +1,9 @@
 package dev.minilake.jobs;
 
 import dev.minilake.Doc;
-import java.util.Optional;
 import dev.minilake.Resource;
+import java.util.Optional;
+
 /** What a task left behind: a view of the REST API's {@code RunOutput}. */
 public final class RunOutput extends Resource {
     /** A view of {@code doc}. */

@@ -1,11 +1,12 @@
 package dev.minilake.jobs;
 
-import java.util.Arrays;
 import dev.minilake.Doc;
-import java.util.List;
 import dev.minilake.Resource;
 import dev.minilake.warehouse.SavedQuery;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
+
 /** A step of a job: a view of the REST API's {@code Task}. */
 public final class Task extends Resource {
     /** A view of {@code doc}. */
@@ -35,7 +36,9 @@ public final class Task extends Resource {
 
     /** The keys of the tasks that this one waits for. */
     public List<String> dependencies() {
-        return doc().docs("depends_on").stream().map(task -> task.text("task_key")).toList();
+        return doc().docs("depends_on").stream()
+                .map(task -> task.text("task_key"))
+                .toList();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.minilake.warehouse;
 import dev.minilake.sql.DataType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Consecutive rows of a statement's result. */
 public interface ResultChunk {
     /** The place of this chunk in the result, from 0. */

@@ -1,9 +1,10 @@
 package dev.minilake.warehouse;
 
 import dev.minilake.Doc;
-import java.util.List;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import java.util.List;
+
 /** The saved queries of a lake. */
 public interface SavedQueries {
     /** Saves statements, separated by semicolons, and attaches them to the oldest warehouse. */

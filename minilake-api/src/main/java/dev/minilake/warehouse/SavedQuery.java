@@ -1,8 +1,9 @@
 package dev.minilake.warehouse;
 
 import dev.minilake.Doc;
-import java.util.Optional;
 import dev.minilake.Resource;
+import java.util.Optional;
+
 /** SQL kept under an id, for jobs to run: a view of the REST API's {@code Query}. */
 public final class SavedQuery extends Resource {
     /** A view of {@code doc}. */

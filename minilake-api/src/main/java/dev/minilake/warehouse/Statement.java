@@ -1,8 +1,9 @@
 package dev.minilake.warehouse;
 
 import dev.minilake.Doc;
-import java.util.Optional;
 import dev.minilake.Resource;
+import java.util.Optional;
+
 /** A statement sent to a warehouse: a view of the REST API's {@code StatementResponse}, without its rows. */
 public final class Statement extends Resource {
     /** A view of {@code doc}. */

@@ -2,6 +2,7 @@ package dev.minilake.warehouse;
 
 import dev.minilake.Doc;
 import dev.minilake.MiniLake;
+
 /**
  * The Statement Execution API: SQL that runs in the background, each statement in a session of its own, with results
  * that are kept for an hour. Java code that only wants rows is better served by {@link MiniLake#sql()}.

@@ -2,6 +2,7 @@ package dev.minilake.warehouse;
 
 import dev.minilake.Doc;
 import dev.minilake.Resource;
+
 /** A SQL warehouse: a view of the REST API's {@code EndpointInfo}. */
 public final class Warehouse extends Resource {
     /** A view of {@code doc}. */

@@ -1,10 +1,11 @@
 package dev.minilake.warehouse;
 
 import dev.minilake.Doc;
-import java.util.List;
-import java.util.Optional;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import java.util.List;
+import java.util.Optional;
+
 /**
  * The SQL warehouses of a lake. A fresh lake has one, whose id is always the same. All of them see the same data, start
  * and stop at once, and never stop by themselves.

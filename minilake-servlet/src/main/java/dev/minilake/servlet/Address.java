@@ -1,13 +1,14 @@
 package dev.minilake.servlet;
 
-import java.util.ArrayList;
 import dev.minilake.ErrorCode;
-import jakarta.servlet.http.HttpServletRequest;
-import java.util.List;
-import jakarta.servlet.http.MappingMatch;
 import dev.minilake.MiniLakeException;
-import java.nio.charset.StandardCharsets;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.MappingMatch;
 import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Where a request was sent. The path is split before it is decoded, so that a name may hold any character.
  *
@@ -22,7 +23,9 @@ record Address(String mountPoint, List<String> path) {
         int depth = Math.min(Routes.segments(mount).size(), segments.size());
         List<String> below = segments.subList(depth, segments.size());
         // A returned path starts with the mount point. A client that appends it to its host sends that twice.
-        if (below.size() > depth && below.get(depth).equals("api") && below.subList(0, depth).equals(segments.subList(0, depth))) {
+        if (below.size() > depth
+                && below.get(depth).equals("api")
+                && below.subList(0, depth).equals(segments.subList(0, depth))) {
             below = below.subList(depth, below.size());
         }
         List<String> path = new ArrayList<>();

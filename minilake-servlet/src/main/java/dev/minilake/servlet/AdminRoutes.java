@@ -1,9 +1,10 @@
 package dev.minilake.servlet;
 
 import dev.minilake.Doc;
+import dev.minilake.MiniLake;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import dev.minilake.MiniLake;
+
 /** MiniLake's own routes, in the shapes of the Python minilake. */
 final class AdminRoutes {
     private AdminRoutes() {}

@@ -78,7 +78,8 @@ final class ArrowSchema {
             case BIGINT -> integer(Long.SIZE);
             case FLOAT -> new ArrowType(Type.FloatingPoint, FloatingPoint.createFloatingPoint(out, Precision.SINGLE));
             case DOUBLE -> new ArrowType(Type.FloatingPoint, FloatingPoint.createFloatingPoint(out, Precision.DOUBLE));
-            case DECIMAL -> new ArrowType(Type.Decimal, Decimal.createDecimal(out, type.precision(), type.scale(), 128));
+            case DECIMAL ->
+                new ArrowType(Type.Decimal, Decimal.createDecimal(out, type.precision(), type.scale(), 128));
             case STRING, CHAR, VARCHAR, VARIANT, CALENDAR_INTERVAL -> plain(Type.Utf8);
             case BINARY -> plain(Type.Binary);
             case DATE -> new ArrowType(Type.Date, Date.createDate(out, DateUnit.DAY));

@@ -1,12 +1,9 @@
 package dev.minilake.servlet;
 
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
 import com.google.flatbuffers.FlatBufferBuilder;
 import dev.minilake.sql.DataType;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.flatbuf.Buffer;
@@ -50,7 +47,8 @@ final class ArrowStream {
         FlatBufferBuilder header = new FlatBufferBuilder();
         header.startVector(STRUCT_BYTES, columns.size(), ALIGNMENT);
         for (int i = columns.size() - 1; i >= 0; i--) {
-            FieldNode.createFieldNode(header, columns.get(i).length(), columns.get(i).nullCount());
+            FieldNode.createFieldNode(
+                    header, columns.get(i).length(), columns.get(i).nullCount());
         }
         int nodes = header.endVector();
         header.startVector(STRUCT_BYTES, buffers.size(), ALIGNMENT);
@@ -83,7 +81,10 @@ final class ArrowStream {
     }
 
     private void writeLength(int length) {
-        out.writeBytes(ByteBuffer.allocate(ALIGNMENT).putInt(CONTINUATION).putInt(Integer.reverseBytes(length)).array());
+        out.writeBytes(ByteBuffer.allocate(ALIGNMENT)
+                .putInt(CONTINUATION)
+                .putInt(Integer.reverseBytes(length))
+                .array());
     }
 
     private void writePadded(byte[] bytes) {

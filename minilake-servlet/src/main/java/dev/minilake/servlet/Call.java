@@ -1,20 +1,21 @@
 package dev.minilake.servlet;
 
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.Page;
+import dev.minilake.PageRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.minilake.MiniLakeException;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.minilake.Page;
-import dev.minilake.PageRequest;
-import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
 /** The arguments of one request. */
 final class Call {
     private static final int MAX_BODY_BYTES = 32 << 20;
@@ -53,10 +54,12 @@ final class Call {
     Doc arguments() {
         if (arguments == null) {
             Map<String, String> parameters = new LinkedHashMap<>();
-            for (String pair : Objects.requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
+            for (String pair :
+                    Objects.requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
                 int equals = pair.indexOf('=');
                 if (equals > 0 && equals < pair.length() - 1) {
-                    parameters.put(Address.decode(pair.substring(0, equals)), Address.decode(pair.substring(equals + 1)));
+                    parameters.put(
+                            Address.decode(pair.substring(0, equals)), Address.decode(pair.substring(equals + 1)));
                 }
             }
             arguments = body().merge(Doc.from(parameters));
@@ -78,7 +81,9 @@ final class Call {
 
     /** The page that is asked for, by a service that calls its size {@code sizeName}. */
     PageRequest page(String sizeName) {
-        return PageRequest.of(arguments().findNumber(sizeName).orElse(0L), arguments().findText("page_token").orElse(null));
+        return PageRequest.of(
+                arguments().findNumber(sizeName).orElse(0L),
+                arguments().findText("page_token").orElse(null));
     }
 
     HttpServletRequest request() {
@@ -97,20 +102,25 @@ final class Call {
 
     /** The answer of a listing: its items under {@code key}, and the token of the next page. */
     static Doc listing(String key, Page<Doc> page) {
-        return Doc.of(key, page.items()).withOptional("next_page_token", page.nextPageToken().orElse(null));
+        return Doc.of(key, page.items())
+                .withOptional("next_page_token", page.nextPageToken().orElse(null));
     }
 
     private String readBody() {
         String encoding = request.getHeader("Content-Encoding");
         if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
-            throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "Send the body without Content-Encoding " + encoding + ".");
+            throw new MiniLakeException(
+                    ErrorCode.MALFORMED_REQUEST, "Send the body without Content-Encoding " + encoding + ".");
         }
         long declared = request.getContentLengthLong();
         requireWithinLimit(declared);
         try {
             byte[] bytes = request.getInputStream().readNBytes(declared < 0 ? MAX_BODY_BYTES + 1 : (int) declared);
             requireWithinLimit(bytes.length);
-            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
         } catch (CharacterCodingException e) {
             throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "The request body is not UTF-8.", e);
         } catch (IOException e) {
@@ -121,7 +131,8 @@ final class Call {
     private static void requireWithinLimit(long size) {
         if (size > MAX_BODY_BYTES) {
             throw new MiniLakeException(
-                    ErrorCode.BAD_REQUEST, "The request body is larger than the limit of " + (MAX_BODY_BYTES >> 20) + " MiB.");
+                    ErrorCode.BAD_REQUEST,
+                    "The request body is larger than the limit of " + (MAX_BODY_BYTES >> 20) + " MiB.");
         }
     }
 }

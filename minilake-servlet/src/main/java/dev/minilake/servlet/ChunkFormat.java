@@ -1,12 +1,13 @@
 package dev.minilake.servlet;
 
-import java.util.ArrayList;
-import dev.minilake.sql.DataType;
 import dev.minilake.Doc;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.minilake.sql.DataType;
 import dev.minilake.warehouse.ResultChunk;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The formats that a chunk is downloaded in. */
 enum ChunkFormat {
     JSON_ARRAY("application/json"),

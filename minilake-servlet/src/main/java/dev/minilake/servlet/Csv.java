@@ -1,7 +1,5 @@
 package dev.minilake.servlet;
 
-import java.io.IOException;
-import java.io.Writer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,12 +2,13 @@ package dev.minilake.servlet;
 
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
-import dev.minilake.jobs.Job;
-import dev.minilake.jobs.Jobs;
 import dev.minilake.MiniLakeException;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import dev.minilake.jobs.Job;
+import dev.minilake.jobs.Jobs;
 import dev.minilake.jobs.Run;
+
 /** Jobs and their runs. */
 final class JobRoutes {
     private static final int DEFAULT_LIMIT = 20;
@@ -23,7 +24,9 @@ final class JobRoutes {
                 .post("/run-now", call -> jobs.runNow(call.body()).doc().only("run_id", "number_in_job"))
                 .get("/runs/get", call -> linked(jobs.getRun(call.number("run_id")), call))
                 .get("/runs/list", call -> listRuns(jobs, call))
-                .get("/runs/get-output", call -> jobs.output(call.number("run_id")).doc())
+                .get(
+                        "/runs/get-output",
+                        call -> jobs.output(call.number("run_id")).doc())
                 .act("POST", "/runs/cancel", call -> jobs.cancel(call.number("run_id")));
     }
 
@@ -33,15 +36,19 @@ final class JobRoutes {
     }
 
     private static Doc listRuns(Jobs jobs, Call call) {
-        return listing("runs", jobs.listRuns(call.arguments(), page(call)).map(run -> expanded(linked(run, call), call)));
+        return listing(
+                "runs", jobs.listRuns(call.arguments(), page(call)).map(run -> expanded(linked(run, call), call)));
     }
 
     private static PageRequest page(Call call) {
         if (call.arguments().findNumber("offset").orElse(0L) != 0) {
-            throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "MiniLake does not implement 'offset'; use page_token.");
+            throw new MiniLakeException(
+                    ErrorCode.NOT_IMPLEMENTED, "MiniLake does not implement 'offset'; use page_token.");
         }
         PageRequest page = call.page("limit");
-        return page.maxResults() > 0 ? page : PageRequest.of(DEFAULT_LIMIT, page.token().orElse(null));
+        return page.maxResults() > 0
+                ? page
+                : PageRequest.of(DEFAULT_LIMIT, page.token().orElse(null));
     }
 
     private static Doc listing(String key, Page<Doc> page) {
@@ -53,6 +60,7 @@ final class JobRoutes {
     }
 
     private static Doc linked(Run run, Call call) {
-        return run.doc().with("run_page_url", call.baseUrl() + "/#job/" + run.doc().number("job_id") + "/run/" + run.id());
+        return run.doc()
+                .with("run_page_url", call.baseUrl() + "/#job/" + run.doc().number("job_id") + "/run/" + run.id());
     }
 }

@@ -1,18 +1,19 @@
 package dev.minilake.servlet;
 
-import java.util.Arrays;
-import dev.minilake.sql.Dialect;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+import dev.minilake.sql.Dialect;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import dev.minilake.MiniLake;
-import dev.minilake.MiniLakeException;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The Databricks REST API of a lake, for any container of Servlet 6.0 or later. Map it to {@code /*} or to a prefix
  * such as {@code /lake/*}, in any context; clients take that URL as their host.
@@ -92,7 +93,8 @@ public final class MiniLakeServlet extends HttpServlet {
                 .filter(dialect -> dialect.name().equalsIgnoreCase(name))
                 .findFirst()
                 .orElseThrow(() -> new MiniLakeException(
-                        ErrorCode.INVALID_PARAMETER_VALUE, "The dialect must be databricks or duckdb, not '" + name + "'."));
+                        ErrorCode.INVALID_PARAMETER_VALUE,
+                        "The dialect must be databricks or duckdb, not '" + name + "'."));
     }
 
     private Optional<String> parameter(String name) {

@@ -3,6 +3,7 @@ package dev.minilake.servlet;
 import dev.minilake.Doc;
 import dev.minilake.Resource;
 import dev.minilake.warehouse.SavedQueries;
+
 /** Saved queries. */
 final class QueryRoutes {
     private QueryRoutes() {}
@@ -10,9 +11,14 @@ final class QueryRoutes {
     static void add(Routes routes, SavedQueries queries) {
         routes.service("sql_queries", "/api/2.0/sql/queries")
                 .post("", call -> queries.create(call.body().doc("query")).doc())
-                .get("", call -> Call.listing("results", queries.list(call.page("page_size")).map(Resource::doc)))
+                .get(
+                        "",
+                        call -> Call.listing(
+                                "results", queries.list(call.page("page_size")).map(Resource::doc)))
                 .get("/{id}", call -> queries.get(call.path("id")).doc())
-                .patch("/{id}", call -> queries.update(call.path("id"), masked(call)).doc())
+                .patch(
+                        "/{id}",
+                        call -> queries.update(call.path("id"), masked(call)).doc())
                 .delete("/{id}", call -> queries.delete(call.path("id")));
     }
 

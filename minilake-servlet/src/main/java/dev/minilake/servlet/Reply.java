@@ -2,10 +2,11 @@ package dev.minilake.servlet;
 
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import dev.minilake.MiniLakeException;
 import java.nio.charset.StandardCharsets;
+
 /** The answer to a call. */
 interface Reply {
     void send(HttpServletResponse response) throws IOException;

@@ -1,12 +1,13 @@
 package dev.minilake.servlet;
 
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.slf4j.LoggerFactory;
-import dev.minilake.MiniLake;
-import dev.minilake.MiniLakeException;
+
 /** Takes each request to its route, and each failure to an error body. */
 final class RestApi {
     private final MiniLake lake;
@@ -40,8 +41,10 @@ final class RestApi {
         } catch (MiniLakeException e) {
             reply = Reply.error(e);
         } catch (RuntimeException e) {
-            LoggerFactory.getLogger(MiniLakeServlet.class).error("{} {} failed", request.getMethod(), request.getRequestURI(), e);
-            reply = Reply.error(new MiniLakeException(ErrorCode.INTERNAL_ERROR, "The call failed inside MiniLake: " + e));
+            LoggerFactory.getLogger(MiniLakeServlet.class)
+                    .error("{} {} failed", request.getMethod(), request.getRequestURI(), e);
+            reply = Reply.error(
+                    new MiniLakeException(ErrorCode.INTERNAL_ERROR, "The call failed inside MiniLake: " + e));
         }
         response.setHeader("X-Databricks-Org-Id", Long.toString(lake.identity().workspaceId()));
         response.setHeader("X-Content-Type-Options", "nosniff");
@@ -57,7 +60,8 @@ final class RestApi {
         }
         if (route == null) {
             throw new MiniLakeException(
-                    ErrorCode.NOT_IMPLEMENTED, "MiniLake does not implement " + verb + " /" + String.join("/", address.path()) + ".");
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "MiniLake does not implement " + verb + " /" + String.join("/", address.path()) + ".");
         }
         Call call = new Call(request, address, route.template());
         // Read even where it is not needed: a fault in it is then always reported, and the connection stays usable.

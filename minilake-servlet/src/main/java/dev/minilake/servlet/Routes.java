@@ -1,5 +1,6 @@
 package dev.minilake.servlet;
 
+import dev.minilake.Doc;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -9,7 +10,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import dev.minilake.Doc;
 import org.jspecify.annotations.Nullable;
 
 /** The route table. A segment written {@code {name}} matches any one segment, though a literal one is tried first. */
@@ -42,7 +42,8 @@ final class Routes {
         return List.copyOf(services);
     }
 
-    @Nullable Route find(String verb, List<String> path) {
+    @Nullable
+    Route find(String verb, List<String> path) {
         return find(root, verb, path, 0);
     }
 

@@ -1,15 +1,16 @@
 package dev.minilake.servlet;
 
-import java.time.Clock;
 import dev.minilake.Doc;
-import java.time.Duration;
 import dev.minilake.ErrorCode;
-import java.time.Instant;
-import java.util.List;
 import dev.minilake.MiniLakeException;
 import dev.minilake.warehouse.ResultChunk;
 import dev.minilake.warehouse.Statement;
 import dev.minilake.warehouse.Statements;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
 /** Statement Execution, and the downloads that stand in for its presigned links. */
 final class StatementRoutes {
     private static final String STATEMENTS = "/api/2.0/sql/statements";
@@ -29,7 +30,9 @@ final class StatementRoutes {
         routes.service("sql_statements", STATEMENTS)
                 .post("", call -> results.withFirstChunk(statements.execute(call.body()), call))
                 .get("/{id}", call -> results.withFirstChunk(statements.get(call.path("id")), call))
-                .get("/{id}/result/chunks/{chunk_index}", call -> results.chunk(call.path("id"), call.pathNumber("chunk_index"), call))
+                .get(
+                        "/{id}/result/chunks/{chunk_index}",
+                        call -> results.chunk(call.path("id"), call.pathNumber("chunk_index"), call))
                 .act("POST", "/{id}/cancel", call -> statements.cancel(call.path("id")))
                 .delete("/{id}", call -> statements.close(call.path("id")));
         routes.service("sql_statements", DOWNLOADS).on("GET", "/{id}/{chunk_index}", results::download);
@@ -47,7 +50,9 @@ final class StatementRoutes {
         Doc doc = Doc.of("chunk_index", index, "row_offset", chunk.rowOffset(), "row_count", chunk.rowCount());
         if (!chunk.isLast()) {
             doc = doc.with("next_chunk_index", index + 1)
-                    .with("next_chunk_internal_link", call.mountPoint() + STATEMENTS + "/" + id + "/result/chunks/" + (index + 1));
+                    .with(
+                            "next_chunk_internal_link",
+                            call.mountPoint() + STATEMENTS + "/" + id + "/result/chunks/" + (index + 1));
         }
         if (chunk.disposition().equals("INLINE")) {
             return doc.with("data_array", ChunkFormat.dataArray(chunk));
@@ -62,10 +67,12 @@ final class StatementRoutes {
     /** Refuses what cloud storage refuses, so that code which passes here also passes there. */
     private Reply download(Call call) {
         if (call.request().getHeader("Authorization") != null) {
-            throw new MiniLakeException(ErrorCode.BAD_REQUEST, "Fetch an external link without the Authorization header.");
+            throw new MiniLakeException(
+                    ErrorCode.BAD_REQUEST, "Fetch an external link without the Authorization header.");
         }
         if (clock.instant().getEpochSecond() > call.number("expires")) {
-            throw new MiniLakeException(ErrorCode.PERMISSION_DENIED, "The link has expired; get the chunk again for a new one.");
+            throw new MiniLakeException(
+                    ErrorCode.PERMISSION_DENIED, "The link has expired; get the chunk again for a new one.");
         }
         ResultChunk chunk = statements.chunk(call.path("id"), call.pathNumber("chunk_index"));
         ChunkFormat format = ChunkFormat.of(chunk);

@@ -1,9 +1,10 @@
 package dev.minilake.servlet;
 
 import dev.minilake.Doc;
-import jakarta.servlet.http.HttpServletRequest;
 import dev.minilake.warehouse.Warehouse;
 import dev.minilake.warehouse.Warehouses;
+import jakarta.servlet.http.HttpServletRequest;
+
 /** SQL warehouses. */
 final class WarehouseRoutes {
     private WarehouseRoutes() {}
@@ -11,7 +12,11 @@ final class WarehouseRoutes {
     static void add(Routes routes, Warehouses warehouses) {
         routes.service("sql_warehouses", "/api/2.0/sql/warehouses")
                 .post("", call -> warehouses.create(call.body()).doc())
-                .get("", call -> Call.listing("warehouses", warehouses.list(call.page("page_size")).map(item -> located(item, call))))
+                .get(
+                        "",
+                        call -> Call.listing(
+                                "warehouses",
+                                warehouses.list(call.page("page_size")).map(item -> located(item, call))))
                 .get("/{id}", call -> located(warehouses.get(call.path("id")), call))
                 .act("POST", "/{id}/edit", call -> warehouses.update(call.path("id"), call.body()))
                 .act("POST", "/{id}/start", call -> warehouses.start(call.path("id")))

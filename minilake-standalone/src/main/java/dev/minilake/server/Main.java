@@ -1,12 +1,12 @@
 package dev.minilake.server;
 
-import dev.minilake.sql.Dialect;
-import java.util.Optional;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
+import dev.minilake.sql.Dialect;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -106,9 +106,11 @@ final class Main {
     }
 
     private static MiniLake startLake(CommandSpec spec) {
-        MiniLake.Builder lake = MiniLake.builder().dialect(spec.findOption("--dialect").getValue());
+        MiniLake.Builder lake =
+                MiniLake.builder().dialect(spec.findOption("--dialect").getValue());
         Optional.<Path>ofNullable(spec.findOption("--data-dir").getValue()).ifPresent(lake::dataDirectory);
-        Optional.<String>ofNullable(spec.findOption("--memory-limit").getValue()).ifPresent(lake::memoryLimit);
+        Optional.<String>ofNullable(spec.findOption("--memory-limit").getValue())
+                .ifPresent(lake::memoryLimit);
         return lake.start();
     }
 

@@ -1,6 +1,5 @@
 package dev.minilake.server;
 
-import org.junit.jupiter.api.Test;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -9,6 +8,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
 
 /** The rules of docs/architecture.md. They are here since this module sees all the others. */
 class ArchitectureTest {
@@ -22,7 +22,10 @@ class ArchitectureTest {
 
     @Test
     void packagesOfCoreHaveNoCycles() {
-        slices().matching("dev.minilake.internal.(**)").should().beFreeOfCycles().check(CLASSES);
+        slices().matching("dev.minilake.internal.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
     }
 
     @Test
@@ -33,29 +36,46 @@ class ArchitectureTest {
 
     @Test
     void theApiNeedsOnlyTheJdk() {
-        noClasses().that().resideOutsideOfPackages(CORE, SERVLET, SERVER, JUNIT)
-                .should().dependOnClassesThat().resideInAnyPackage(CORE, SERVLET, SERVER, JUNIT, "com..", "org.duckdb..", "org.slf4j..")
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(CORE, SERVLET, SERVER, JUNIT)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(CORE, SERVLET, SERVER, JUNIT, "com..", "org.duckdb..", "org.slf4j..")
                 .check(CLASSES);
     }
 
     @Test
     void coreKnowsNoHttp() {
-        noClasses().that().resideInAPackage(CORE)
-                .should().dependOnClassesThat().resideInAnyPackage("jakarta..", "org.eclipse.jetty..", "java.net.http..", "com.sun.net..")
+        noClasses()
+                .that()
+                .resideInAPackage(CORE)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("jakarta..", "org.eclipse.jetty..", "java.net.http..", "com.sun.net..")
                 .check(CLASSES);
     }
 
     @Test
     void theServletAndTheServerSeeOnlyTheApi() {
-        noClasses().that().resideInAnyPackage(SERVLET, SERVER)
-                .should().dependOnClassesThat().resideInAnyPackage(CORE, "org.duckdb..")
+        noClasses()
+                .that()
+                .resideInAnyPackage(SERVLET, SERVER)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(CORE, "org.duckdb..")
                 .check(CLASSES);
     }
 
     @Test
     void theServletHasOnePublicClass() {
-        classes().that().resideInAPackage(SERVLET).and().arePublic()
-                .should().haveSimpleName("MiniLakeServlet")
+        classes()
+                .that()
+                .resideInAPackage(SERVLET)
+                .and()
+                .arePublic()
+                .should()
+                .haveSimpleName("MiniLakeServlet")
                 .check(CLASSES);
     }
 

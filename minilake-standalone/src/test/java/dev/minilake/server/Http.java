@@ -1,21 +1,23 @@
 package dev.minilake.server;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.minilake.Doc;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import java.net.Socket;
 import java.nio.charset.StandardCharsets;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** A bare HTTP client, for what the SDKs hide or cannot send. */
 record Http(String base) {
     private static final HttpClient CLIENT = HttpClient.newHttpClient();
 
     HttpResponse<String> send(String verb, String path, String body, String... headers) throws Exception {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path))
-                .method(verb, HttpRequest.BodyPublishers.ofString(body));
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(URI.create(base + path)).method(verb, HttpRequest.BodyPublishers.ofString(body));
         if (headers.length > 0) {
             request.headers(headers);
         }
@@ -32,9 +34,14 @@ record Http(String base) {
 
     /** Runs a statement on the first warehouse. */
     Doc sql(String statement, Object... options) throws Exception {
-        String warehouse = get("/api/2.0/sql/warehouses").docs("warehouses").get(0).text("id");
-        Doc reply = post("/api/2.0/sql/statements", Doc.of(options).with("statement", statement).with("warehouse_id", warehouse));
-        assertThat(reply.text("status", "state")).as(reply.doc("status").toJson()).isEqualTo("SUCCEEDED");
+        String warehouse =
+                get("/api/2.0/sql/warehouses").docs("warehouses").get(0).text("id");
+        Doc reply = post(
+                "/api/2.0/sql/statements",
+                Doc.of(options).with("statement", statement).with("warehouse_id", warehouse));
+        assertThat(reply.text("status", "state"))
+                .as(reply.doc("status").toJson())
+                .isEqualTo("SUCCEEDED");
         return reply;
     }
 

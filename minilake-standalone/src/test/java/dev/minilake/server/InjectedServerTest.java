@@ -1,10 +1,11 @@
 package dev.minilake.server;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.minilake.Doc;
 import dev.minilake.MiniLake;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
 import dev.minilake.junit.WithMiniLake;
+import java.net.URI;
 import org.junit.jupiter.api.RepeatedTest;
 
 @WithMiniLake

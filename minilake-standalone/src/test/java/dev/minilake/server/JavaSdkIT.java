@@ -1,11 +1,9 @@
 package dev.minilake.server;
 
-import org.junit.jupiter.api.AutoClose;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+
 import com.databricks.sdk.WorkspaceClient;
 import com.databricks.sdk.core.DatabricksConfig;
 import com.databricks.sdk.core.error.platform.BadRequest;
@@ -38,12 +36,16 @@ import com.databricks.sdk.service.sql.ExecuteStatementRequest;
 import com.databricks.sdk.service.sql.State;
 import com.databricks.sdk.service.sql.StatementResponse;
 import com.databricks.sdk.service.sql.StatementState;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 class JavaSdkIT {
     @AutoClose
     private final MiniLakeServer server = MiniLakeServer.start();
 
-    private final WorkspaceClient client = new WorkspaceClient(new DatabricksConfig().setHost(server.url()).setToken("dev"));
+    private final WorkspaceClient client =
+            new WorkspaceClient(new DatabricksConfig().setHost(server.url()).setToken("dev"));
 
     private String warehouse = server.lake().warehouses().list().get(0).id();
 
@@ -51,12 +53,22 @@ class JavaSdkIT {
     void createsATableAndQueriesIt() throws Exception {
         client.catalogs().create(new CreateCatalog().setName("sales"));
         client.schemas().create(new CreateSchema().setName("store").setCatalogName("sales"));
-        client.tables().create(new CreateTableRequest()
-                .setName("orders").setCatalogName("sales").setSchemaName("store")
-                .setTableType(TableType.MANAGED).setDataSourceFormat(DataSourceFormat.DELTA)
-                .setStorageLocation("/data/sales/store/orders")
-                .setColumns(List.of(column("id", "BIGINT"), column("customer", "STRING"), column("amount", "DECIMAL(10,2)"))));
-        warehouse = client.warehouses().create(new CreateWarehouseRequest().setName("dev").setClusterSize("Small")).get().getId();
+        client.tables()
+                .create(new CreateTableRequest()
+                        .setName("orders")
+                        .setCatalogName("sales")
+                        .setSchemaName("store")
+                        .setTableType(TableType.MANAGED)
+                        .setDataSourceFormat(DataSourceFormat.DELTA)
+                        .setStorageLocation("/data/sales/store/orders")
+                        .setColumns(List.of(
+                                column("id", "BIGINT"),
+                                column("customer", "STRING"),
+                                column("amount", "DECIMAL(10,2)"))));
+        warehouse = client.warehouses()
+                .create(new CreateWarehouseRequest().setName("dev").setClusterSize("Small"))
+                .get()
+                .getId();
 
         StatementResponse inserted = sql("INSERT INTO sales.store.orders VALUES (1, 'Ana', 459.90)");
         StatementResponse selected = sql("SELECT customer, amount FROM sales.store.orders");
@@ -68,7 +80,8 @@ class JavaSdkIT {
                 .containsExactly(
                         tuple("customer", ColumnInfoTypeName.STRING, "STRING", null),
                         tuple("amount", ColumnInfoTypeName.DECIMAL, "DECIMAL(10,2)", 2L));
-        assertThat(client.tables().get("sales.store.orders").getStorageLocation()).isEqualTo("/data/sales/store/orders");
+        assertThat(client.tables().get("sales.store.orders").getStorageLocation())
+                .isEqualTo("/data/sales/store/orders");
     }
 
     @Test
@@ -81,7 +94,8 @@ class JavaSdkIT {
                 .extracting(CatalogInfo::getName)
                 .containsSequence("c1", "c3", "c4", "main");
         assertThat(client.tables().exists("c4.default.t").getTableExists()).isTrue();
-        assertThatThrownBy(() -> client.catalogs().create(new CreateCatalog().setName("C1"))).isInstanceOf(ResourceConflict.class);
+        assertThatThrownBy(() -> client.catalogs().create(new CreateCatalog().setName("C1")))
+                .isInstanceOf(ResourceConflict.class);
         assertThatThrownBy(() -> client.catalogs().delete("c4")).isInstanceOf(BadRequest.class);
         client.catalogs().delete(new DeleteCatalogRequest().setName("c4").setForce(true));
         assertThatThrownBy(() -> client.catalogs().get("c4")).isInstanceOf(NotFound.class);
@@ -89,11 +103,14 @@ class JavaSdkIT {
 
     @Test
     void aWarehouseGoesThroughItsLife() throws Exception {
-        CreateWarehouseRequest request = new CreateWarehouseRequest().setName("dev").setClusterSize("Small");
+        CreateWarehouseRequest request =
+                new CreateWarehouseRequest().setName("dev").setClusterSize("Small");
         String id = client.warehouses().create(request).get().getId();
 
         assertThatThrownBy(() -> client.warehouses().create(request)).isInstanceOf(ResourceAlreadyExists.class);
-        assertThat(client.warehouses().edit(new EditWarehouseRequest().setId(id).setAutoStopMins(30L)).get())
+        assertThat(client.warehouses()
+                        .edit(new EditWarehouseRequest().setId(id).setAutoStopMins(30L))
+                        .get())
                 .extracting("name", "clusterSize", "autoStopMins")
                 .containsExactly("dev", "Small", 30L);
         assertThat(client.warehouses().stop(id).get().getState()).isEqualTo(State.STOPPED);
@@ -104,12 +121,22 @@ class JavaSdkIT {
 
     @Test
     void aJobRunsASavedQuery() throws Exception {
-        CreateQueryRequestQuery query = new CreateQueryRequestQuery().setQueryText("CREATE TABLE made AS SELECT 5 AS n");
-        String queryId = client.queries().create(new CreateQueryRequest().setQuery(query)).getId();
+        CreateQueryRequestQuery query =
+                new CreateQueryRequestQuery().setQueryText("CREATE TABLE made AS SELECT 5 AS n");
+        String queryId = client.queries()
+                .create(new CreateQueryRequest().setQuery(query))
+                .getId();
         SqlTask sqlTask = new SqlTask().setWarehouseId(warehouse).setQuery(new SqlTaskQuery().setQueryId(queryId));
-        long jobId = client.jobs().create(new CreateJob().setTasks(List.of(new Task().setTaskKey("make").setSqlTask(sqlTask)))).getJobId();
+        long jobId = client.jobs()
+                .create(new CreateJob()
+                        .setTasks(List.of(new Task().setTaskKey("make").setSqlTask(sqlTask))))
+                .getJobId();
 
-        RunResultState result = client.jobs().runNow(new RunNow().setJobId(jobId)).get().getState().getResultState();
+        RunResultState result = client.jobs()
+                .runNow(new RunNow().setJobId(jobId))
+                .get()
+                .getState()
+                .getResultState();
 
         assertThat(result).isEqualTo(RunResultState.SUCCESS);
         assertThat(sql("SELECT n FROM made").getResult().getDataArray()).containsExactly(List.of("5"));
@@ -128,7 +155,9 @@ class JavaSdkIT {
     }
 
     private StatementResponse sql(String statement) {
-        StatementResponse response = client.statementExecution().executeStatement(new ExecuteStatementRequest().setWarehouseId(warehouse).setStatement(statement));
+        StatementResponse response = client.statementExecution()
+                .executeStatement(
+                        new ExecuteStatementRequest().setWarehouseId(warehouse).setStatement(statement));
         assertThat(response.getStatus().getState()).as(response.toString()).isEqualTo(StatementState.SUCCEEDED);
         return response;
     }

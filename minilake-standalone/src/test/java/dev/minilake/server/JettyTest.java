@@ -1,13 +1,16 @@
 package dev.minilake.server;
 
-import org.junit.jupiter.api.AutoClose;
-import dev.minilake.MiniLakeException;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.MiniLakeException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
 class JettyTest extends ServletContract {
     @AutoClose
-    private static final MiniLakeServer SERVER = MiniLakeServer.builder().corsOrigins(ALLOWED_ORIGIN).start();
+    private static final MiniLakeServer SERVER =
+            MiniLakeServer.builder().corsOrigins(ALLOWED_ORIGIN).start();
 
     @Override
     String host() {
@@ -23,7 +26,10 @@ class JettyTest extends ServletContract {
 
     @Test
     void aPortInUseIsNamed() {
-        assertThatThrownBy(() -> MiniLakeServer.builder().lake(SERVER.lake()).port(SERVER.port()).start())
+        assertThatThrownBy(() -> MiniLakeServer.builder()
+                        .lake(SERVER.lake())
+                        .port(SERVER.port())
+                        .start())
                 .isInstanceOf(MiniLakeException.class)
                 .hasMessageContaining("port " + SERVER.port());
     }

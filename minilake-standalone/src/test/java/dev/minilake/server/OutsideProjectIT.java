@@ -1,16 +1,18 @@
 package dev.minilake.server;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Installs the artifacts into a repository of its own, and uses them from a project outside the checkout. */
 @Tag("interop")
 class OutsideProjectIT {
@@ -29,13 +31,15 @@ class OutsideProjectIT {
         copy(Programs.ROOT.resolve("minilake-standalone/src/test/outside-project"), project);
 
         maven(sources, repository, "install", "-Dmaven.test.skip", "--projects", "minilake-core", "--also-make");
-        String output = maven(project, repository, "test", "-Dminilake.version=" + System.getProperty("minilake.version"));
+        String output =
+                maven(project, repository, "test", "-Dminilake.version=" + System.getProperty("minilake.version"));
 
         assertThat(output).contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
     }
 
     private static String maven(Path project, Path repository, String... arguments) throws Exception {
-        List<String> command = new ArrayList<>(List.of(MAVEN.toString(), "--batch-mode", "-Dmaven.repo.local=" + repository));
+        List<String> command =
+                new ArrayList<>(List.of(MAVEN.toString(), "--batch-mode", "-Dmaven.repo.local=" + repository));
         command.addAll(List.of(arguments));
         return Programs.run(project, Map.of(), command);
     }

@@ -1,10 +1,12 @@
 package dev.minilake.server;
 
-import org.junit.jupiter.api.AutoClose;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Runs the tests in src/test/python, which use the unmodified databricks-sdk and pyarrow. */
 @Tag("interop")
 class PythonSdkIT {
@@ -14,7 +16,13 @@ class PythonSdkIT {
     @Test
     void pythonClientsWork() throws Exception {
         String output = Programs.python(
-                Map.of("MINILAKE_URL", server.url()), "-m", "pytest", "-q", "-p", "no:cacheprovider", "minilake-standalone/src/test/python/sdk");
+                Map.of("MINILAKE_URL", server.url()),
+                "-m",
+                "pytest",
+                "-q",
+                "-p",
+                "no:cacheprovider",
+                "minilake-standalone/src/test/python/sdk");
 
         assertThat(output).contains(" passed").doesNotContain(" skipped");
     }

@@ -1,21 +1,25 @@
 package dev.minilake.server;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.minilake.Doc;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 @Timeout(120)
 class RunnableJarIT {
-    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    private static final String JAR = Programs.ROOT.resolve("minilake-standalone/target/minilake.jar").toString();
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAR =
+            Programs.ROOT.resolve("minilake-standalone/target/minilake.jar").toString();
 
     @TempDir
     Path directory;
@@ -48,14 +52,22 @@ class RunnableJarIT {
 
         Http second = connect(launch(Map.of("MINILAKE_PORT", "ignored"), "--port", "0", "--data-dir", lake));
 
-        assertThat(second.sql("SELECT id FROM kept").get("result", "data_array")).isEqualTo(List.of(List.of("7")));
+        assertThat(second.sql("SELECT id FROM kept").get("result", "data_array"))
+                .isEqualTo(List.of(List.of("7")));
     }
 
     @Test
     void aResultLargerThanTheHeapIsServed() throws Exception {
         Http http = connect(launch(Map.of(), "--port", "0"));
 
-        Doc reply = http.sql("SELECT id, repeat('x', 100) FROM range(2000000)", "format", "ARROW_STREAM", "disposition", "EXTERNAL_LINKS", "wait_timeout", "50s");
+        Doc reply = http.sql(
+                "SELECT id, repeat('x', 100) FROM range(2000000)",
+                "format",
+                "ARROW_STREAM",
+                "disposition",
+                "EXTERNAL_LINKS",
+                "wait_timeout",
+                "50s");
 
         assertThat(reply.number("manifest", "total_row_count")).isEqualTo(2_000_000);
         Http link = new Http(reply.docs("result", "external_links").get(0).text("external_link"));

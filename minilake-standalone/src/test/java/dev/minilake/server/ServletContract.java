@@ -1,16 +1,18 @@
 package dev.minilake.server;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.minilake.Doc;
-import java.net.http.HttpResponse;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
 import java.net.URI;
 import java.net.URLEncoder;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** What the servlet does in any container, wherever it is mounted. */
 abstract class ServletContract {
     static final String ALLOWED_ORIGIN = "https://studio.example";
@@ -29,7 +31,9 @@ abstract class ServletContract {
 
     @Test
     void answersAboutItself() throws Exception {
-        assertThat(http.get("/health")).isEqualTo(http.get("/_minilake/health/")).isEqualTo(Doc.of("status", "ok"));
+        assertThat(http.get("/health"))
+                .isEqualTo(http.get("/_minilake/health/"))
+                .isEqualTo(Doc.of("status", "ok"));
         assertThat(http.get("/_minilake/ready").flag("ready")).isTrue();
         assertThat(http.get("/_minilake/services").doc("services").keys()).contains("unity_catalog", "sql_statements");
         Doc metadata = http.get("/.well-known/databricks-config");
@@ -47,7 +51,9 @@ abstract class ServletContract {
 
         assertThat(found.only("name", "future")).isEqualTo(Doc.of("name", name, "future", Doc.of("field", 1)));
         http.post("/_minilake/reset", Doc.EMPTY);
-        assertThat(http.get(CATALOGS).docs("catalogs")).extracting(doc -> doc.text("name")).doesNotContain(name);
+        assertThat(http.get(CATALOGS).docs("catalogs"))
+                .extracting(doc -> doc.text("name"))
+                .doesNotContain(name);
     }
 
     @Test
@@ -58,19 +64,20 @@ abstract class ServletContract {
         Doc second = http.get(next).docs("external_links").get(0);
         Http download = new Http(second.text("external_link"));
 
-        assertThat(new Http(URI.create(host()).resolve(next).toString()).get("").docs("external_links")).hasSize(1);
-        assertThat(new Http(first.text("external_link")).send("GET", "", "").body()).startsWith("id\n0\n").hasSize((int) first.number("byte_count"));
+        assertThat(new Http(URI.create(host()).resolve(next).toString()).get("").docs("external_links"))
+                .hasSize(1);
+        assertThat(new Http(first.text("external_link")).send("GET", "", "").body())
+                .startsWith("id\n0\n")
+                .hasSize((int) first.number("byte_count"));
         assertThat(download.send("GET", "", "").body()).isEqualTo("500000\n500001\n");
         assertThat(second.has("next_chunk_index")).isFalse();
-        assertThat(download.send("GET", "", "", "Authorization", "Bearer dev").statusCode()).isEqualTo(400);
+        assertThat(download.send("GET", "", "", "Authorization", "Bearer dev").statusCode())
+                .isEqualTo(400);
         assertThat(download.send("GET", "&expires=1", "").statusCode()).isEqualTo(403);
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     POST | /api/2.1/unity-catalog/catalogs   | {"name":        | 400 | MALFORMED_REQUEST       | line 1
                     POST | /api/2.1/unity-catalog/catalogs   | {"name": 5}     | 400 | INVALID_PARAMETER_VALUE | name
                     POST | /api/2.1/unity-catalog/catalogs   | {"name":"main"} | 409 | CATALOG_ALREADY_EXISTS  | main
@@ -82,7 +89,8 @@ abstract class ServletContract {
                     GET  | /api/2.2/jobs/get                 | {"job_id": 7}   | 400 | INVALID_PARAMETER_VALUE | Job 7
                     POST | /api/2.0/genie/spaces             | not json        | 501 | NOT_IMPLEMENTED         | genie
                     """)
-    void errorsNameTheirCause(String verb, String path, String body, int status, String code, String cause) throws Exception {
+    void errorsNameTheirCause(String verb, String path, String body, int status, String code, String cause)
+            throws Exception {
         HttpResponse<String> response = http.send(verb, path, body);
 
         assertThat(response.statusCode()).isEqualTo(status);
@@ -100,21 +108,43 @@ abstract class ServletContract {
     @Test
     void onlyListedOriginsMayCall() throws Exception {
         String create = Doc.of("name", "planted").toJson();
-        HttpResponse<String> preflight = http.send("OPTIONS", CATALOGS, "", "Origin", ALLOWED_ORIGIN, "Access-Control-Request-Method", "POST", "Access-Control-Request-Headers", "authorization");
+        HttpResponse<String> preflight = http.send(
+                "OPTIONS",
+                CATALOGS,
+                "",
+                "Origin",
+                ALLOWED_ORIGIN,
+                "Access-Control-Request-Method",
+                "POST",
+                "Access-Control-Request-Headers",
+                "authorization");
 
         assertThat(preflight.statusCode()).isEqualTo(204);
-        assertThat(preflight.headers().firstValue("Access-Control-Allow-Origin")).contains(ALLOWED_ORIGIN);
-        assertThat(preflight.headers().firstValue("Access-Control-Allow-Headers")).contains("authorization");
-        for (String origin : List.of("https://other.example", ALLOWED_ORIGIN + ".other.example", "null", "http://localhost:1")) {
-            assertThat(http.send("POST", CATALOGS, create, "Origin", origin).statusCode()).isEqualTo(403);
+        assertThat(preflight.headers().firstValue("Access-Control-Allow-Origin"))
+                .contains(ALLOWED_ORIGIN);
+        assertThat(preflight.headers().firstValue("Access-Control-Allow-Headers"))
+                .contains("authorization");
+        for (String origin :
+                List.of("https://other.example", ALLOWED_ORIGIN + ".other.example", "null", "http://localhost:1")) {
+            assertThat(http.send("POST", CATALOGS, create, "Origin", origin).statusCode())
+                    .isEqualTo(403);
         }
-        assertThat(http.send("GET", CATALOGS + "/planted", "", "Origin", ALLOWED_ORIGIN).statusCode()).isEqualTo(404);
+        assertThat(http.send("GET", CATALOGS + "/planted", "", "Origin", ALLOWED_ORIGIN)
+                        .statusCode())
+                .isEqualTo(404);
         String own = "http://" + URI.create(host()).getAuthority();
-        assertThat(http.send("POST", CATALOGS, create, "Origin", own).statusCode()).isEqualTo(200);
+        assertThat(http.send("POST", CATALOGS, create, "Origin", own).statusCode())
+                .isEqualTo(200);
     }
 
     @ParameterizedTest
-    @CsvSource({"localhost:1, 200", "[::1]:1, 200", "lake.localhost, 200", "other.example, 403", "127.0.0.1.example, 403"})
+    @CsvSource({
+        "localhost:1, 200",
+        "[::1]:1, 200",
+        "lake.localhost, 200",
+        "other.example, 403",
+        "127.0.0.1.example, 403"
+    })
     void onlyLoopbackNamesAreServed(String host, int status) throws Exception {
         assertThat(http.raw(requestLine("GET", CATALOGS), "Host: " + host)).startsWith("HTTP/1.1 " + status);
     }

@@ -1,19 +1,21 @@
 package dev.minilake.server;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** Holds the score on a corpus of statements answered by Spark, where that corpus lies beside the checkout. */
 @Tag("interop")
 class SqlConformanceIT {
-    private static final Path CHECKER = Path.of(System.getProperty("minilake.conformance", Programs.ROOT + "/../shared/conformance"), "sqlcheck.py");
+    private static final Path CHECKER = Path.of(
+            System.getProperty("minilake.conformance", Programs.ROOT + "/../shared/conformance"), "sqlcheck.py");
 
     @Test
     void answersAsSparkDoes() throws Exception {
@@ -39,7 +41,8 @@ class SqlConformanceIT {
     }
 
     private static int count(String report, String suite, String label) {
-        Matcher found = Pattern.compile("(?m)^" + suite + ":.*? (\\d+) " + label).matcher(report);
+        Matcher found =
+                Pattern.compile("(?m)^" + suite + ":.*? (\\d+) " + label).matcher(report);
         assertThat(found.find()).as("'%s' of %s in the report", label, suite).isTrue();
         return Integer.parseInt(found.group(1));
     }

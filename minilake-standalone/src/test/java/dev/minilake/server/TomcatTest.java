@@ -1,15 +1,16 @@
 package dev.minilake.server;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import dev.minilake.MiniLake;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.minilake.MiniLake;
 import dev.minilake.servlet.MiniLakeServlet;
+import java.nio.file.Path;
 import org.apache.catalina.Context;
 import org.apache.catalina.Wrapper;
 import org.apache.catalina.startup.Tomcat;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The servlet as a web.xml would declare it: by class name, under a context path and a prefix. */
 class TomcatTest extends ServletContract {

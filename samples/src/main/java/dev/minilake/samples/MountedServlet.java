@@ -1,11 +1,11 @@
 package dev.minilake.samples;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.minilake.MiniLake;
-import java.nio.file.Path;
 import dev.minilake.servlet.MiniLakeServlet;
 import jakarta.servlet.ServletContext;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.startup.Tomcat;
 
@@ -23,7 +23,8 @@ public final class MountedServlet {
         tomcat.setBaseDir(workDirectory.toString());
         tomcat.setPort(port);
         tomcat.getConnector().setProperty("address", "127.0.0.1");
-        tomcat.addContext("/shop", null).addServletContainerInitializer((classes, context) -> mount(context, lake), null);
+        tomcat.addContext("/shop", null)
+                .addServletContainerInitializer((classes, context) -> mount(context, lake), null);
         tomcat.start();
         return tomcat;
     }

@@ -1,12 +1,12 @@
 package dev.minilake.samples;
 
-import java.util.Collection;
 import com.databricks.sdk.WorkspaceClient;
 import com.databricks.sdk.core.DatabricksConfig;
 import com.databricks.sdk.service.sql.ExecuteStatementRequest;
 import com.databricks.sdk.service.sql.ListWarehousesRequest;
 import com.databricks.sdk.service.sql.StatementResponse;
 import com.databricks.sdk.service.sql.StatementState;
+import java.util.Collection;
 
 /** A program that knows only the Databricks SDK. Start {@code java -jar minilake.jar}, and pass its URL. */
 public final class SdkClient {
@@ -15,7 +15,12 @@ public final class SdkClient {
 
     SdkClient(String host) {
         workspace = new WorkspaceClient(new DatabricksConfig().setHost(host).setToken("dev"));
-        warehouse = workspace.warehouses().list(new ListWarehousesRequest()).iterator().next().getId();
+        warehouse = workspace
+                .warehouses()
+                .list(new ListWarehousesRequest())
+                .iterator()
+                .next()
+                .getId();
     }
 
     Collection<Collection<String>> placeAnOrder() {
@@ -25,7 +30,8 @@ public final class SdkClient {
     }
 
     private StatementResponse execute(String sql) {
-        ExecuteStatementRequest request = new ExecuteStatementRequest().setWarehouseId(warehouse).setStatement(sql);
+        ExecuteStatementRequest request =
+                new ExecuteStatementRequest().setWarehouseId(warehouse).setStatement(sql);
         StatementResponse response = workspace.statementExecution().executeStatement(request);
         if (response.getStatus().getState() != StatementState.SUCCEEDED) {
             throw new IllegalStateException(sql + ": " + response.getStatus());

@@ -1,16 +1,17 @@
 package dev.minilake.samples;
 
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.minilake.MiniLake;
+import dev.minilake.jobs.Job;
+import dev.minilake.jobs.Task;
+import dev.minilake.junit.WithMiniLake;
+import dev.minilake.warehouse.SavedQuery;
 import java.math.BigDecimal;
 import java.time.Duration;
-import dev.minilake.jobs.Job;
 import java.util.List;
-import dev.minilake.MiniLake;
-import dev.minilake.warehouse.SavedQuery;
-import dev.minilake.jobs.Task;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.minilake.junit.WithMiniLake;
 
 /** Unit tests with a lake in the same JVM. Each test gets a clean one. */
 @WithMiniLake
@@ -42,7 +43,9 @@ class OrdersTest {
         SavedQuery query = lake.queries().create("prune", "DELETE FROM sales.default.orders WHERE amount < 1");
         Job job = lake.jobs().create("nightly", Task.sql("prune", query));
 
-        assertThat(lake.jobs().runAndWait(job.id(), Duration.ofSeconds(30)).succeeded()).isTrue();
-        assertThat(lake.sql().query("SELECT id FROM orders ORDER BY id").list(Long.class)).containsExactly(1L, 3L);
+        assertThat(lake.jobs().runAndWait(job.id(), Duration.ofSeconds(30)).succeeded())
+                .isTrue();
+        assertThat(lake.sql().query("SELECT id FROM orders ORDER BY id").list(Long.class))
+                .containsExactly(1L, 3L);
     }
 }

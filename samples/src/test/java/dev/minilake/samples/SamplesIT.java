@@ -1,22 +1,24 @@
 package dev.minilake.samples;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.minilake.MiniLake;
-import java.nio.file.Path;
+import java.io.IOException;
+import java.io.Writer;
 import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.catalina.startup.Tomcat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import java.io.Writer;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.catalina.startup.Tomcat;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the samples that are not tests themselves. */
 @Timeout(120)
 class SamplesIT {
-    private static final String JAR = Path.of("../minilake-standalone/target/minilake.jar").toString();
+    private static final String JAR =
+            Path.of("../minilake-standalone/target/minilake.jar").toString();
 
     @Test
     void theServletServesFromInsideAWebapp(@TempDir Path directory) throws Exception {
@@ -40,7 +42,8 @@ class SamplesIT {
         try {
             String banner = server.inputReader().readLine();
 
-            assertThat(new SdkClient(banner.substring(banner.indexOf("http://"))).placeAnOrder()).containsExactly(List.of("Ana", "459.90"));
+            assertThat(new SdkClient(banner.substring(banner.indexOf("http://"))).placeAnOrder())
+                    .containsExactly(List.of("Ana", "459.90"));
         } finally {
             server.destroy();
             server.waitFor();
@@ -55,7 +58,10 @@ class SamplesIT {
         }
         String output = new String(shell.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
 
-        assertThat(output).containsPattern("customer\\W+total").containsPattern("Ana\\W+460\\.00").doesNotContain("Exception", "Error");
+        assertThat(output)
+                .containsPattern("customer\\W+total")
+                .containsPattern("Ana\\W+460\\.00")
+                .doesNotContain("Exception", "Error");
         assertThat(shell.waitFor()).isZero();
     }
 

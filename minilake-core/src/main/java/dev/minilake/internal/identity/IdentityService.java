@@ -2,9 +2,10 @@ package dev.minilake.internal.identity;
 
 import dev.minilake.Doc;
 import dev.minilake.identity.Identity;
+import dev.minilake.identity.User;
 import dev.minilake.internal.store.Ids;
 import java.util.List;
-import dev.minilake.identity.User;
+
 /** The one user of a lake. */
 public final class IdentityService implements Identity {
     private static final long WORKSPACE_ID = 1_234_567_890_123_456L;

@@ -1,24 +1,25 @@
 package dev.minilake.internal.jobs;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
 import dev.minilake.Doc;
-import java.time.Duration;
 import dev.minilake.ErrorCode;
-import java.util.HashMap;
-import dev.minilake.jobs.Job;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import dev.minilake.MiniLakeException;
-import java.util.Objects;
-import java.util.Optional;
+import dev.minilake.internal.work.Workers;
+import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import dev.minilake.internal.work.Workers;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
 /** Takes one run of a job through its tasks, one at a time. */
 final class ActiveRun implements Workers.Work, TaskKind.Context {
     private static final String TASK_FAILED = "Workload failed, see run output for details.";
@@ -57,7 +58,10 @@ final class ActiveRun implements Workers.Work, TaskKind.Context {
             } else if (cancelled) {
                 endCancelled();
             } else {
-                runs.endJob(created.id(), Outcome.MAXIMUM_CONCURRENT_RUNS_REACHED, "Skipping this run because the job's limit of concurrent runs has been reached.");
+                runs.endJob(
+                        created.id(),
+                        Outcome.MAXIMUM_CONCURRENT_RUNS_REACHED,
+                        "Skipping this run because the job's limit of concurrent runs has been reached.");
             }
         } catch (RuntimeException | Error e) {
             LoggerFactory.getLogger(ActiveRun.class).error("Run {} failed inside MiniLake", created.id(), e);
@@ -87,7 +91,9 @@ final class ActiveRun implements Workers.Work, TaskKind.Context {
     @Override
     public Map<String, String> jobParameters() {
         Map<String, String> values = new HashMap<>();
-        job.settings().docs("parameters").forEach(parameter -> values.put(parameter.text("name"), parameter.text("default")));
+        job.settings()
+                .docs("parameters")
+                .forEach(parameter -> values.put(parameter.text("name"), parameter.text("default")));
         values.putAll(request.textMap("job_parameters"));
         return values;
     }
@@ -112,10 +118,18 @@ final class ActiveRun implements Workers.Work, TaskKind.Context {
         for (Task task : graph.inOrder()) {
             if (!cancelled) {
                 long id = Objects.requireNonNull(taskRuns.get(task.key())).id();
-                outcomes.put(task.key(), runOrSkip(task, id, task.dependencies().stream().map(outcomes::get).toList()));
+                outcomes.put(
+                        task.key(),
+                        runOrSkip(
+                                task,
+                                id,
+                                task.dependencies().stream().map(outcomes::get).toList()));
             }
         }
-        List<String> failed = outcomes.entrySet().stream().filter(entry -> entry.getValue().isFailure()).map(Map.Entry::getKey).toList();
+        List<String> failed = outcomes.entrySet().stream()
+                .filter(entry -> entry.getValue().isFailure())
+                .map(Map.Entry::getKey)
+                .toList();
         if (cancelled) {
             endCancelled();
         } else if (failed.isEmpty()) {

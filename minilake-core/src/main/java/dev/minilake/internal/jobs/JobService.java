@@ -1,30 +1,31 @@
 package dev.minilake.internal.jobs;
 
-import java.time.Clock;
-import java.util.Collection;
 import dev.minilake.Doc;
-import dev.minilake.internal.store.DocumentStore;
-import dev.minilake.internal.store.Documents;
-import java.time.Duration;
 import dev.minilake.ErrorCode;
-import dev.minilake.internal.store.Fields;
-import dev.minilake.internal.store.Ids;
-import dev.minilake.jobs.Job;
-import dev.minilake.jobs.Jobs;
-import dev.minilake.internal.store.Lifecycle;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.minilake.MiniLakeException;
-import java.util.Optional;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.internal.store.Documents;
+import dev.minilake.internal.store.Fields;
+import dev.minilake.internal.store.Ids;
+import dev.minilake.internal.store.Lifecycle;
 import dev.minilake.internal.store.Paging;
-import java.util.function.Predicate;
+import dev.minilake.internal.work.Workers;
+import dev.minilake.jobs.Job;
+import dev.minilake.jobs.Jobs;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.RunOutput;
 import dev.minilake.jobs.Task;
-import dev.minilake.internal.work.Workers;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
 /** Jobs and their runs. */
 public final class JobService implements Jobs, Lifecycle {
     private static final int PAGE_SIZE = 100;
@@ -58,7 +59,8 @@ public final class JobService implements Jobs, Lifecycle {
         return new Job(store.atomically(() -> {
             long id = store.nextNumber("jobs");
             Doc job = Doc.of("job_id", id, "creator_user_name", Ids.USER_NAME, "run_as_user_name", runAs);
-            return jobs.put(Long.toString(id), job.with("created_time", clock.millis()).with("settings", settings));
+            return jobs.put(
+                    Long.toString(id), job.with("created_time", clock.millis()).with("settings", settings));
         }));
     }
 
@@ -97,7 +99,8 @@ public final class JobService implements Jobs, Lifecycle {
             throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "MiniLake does not implement 'only' in run-now.");
         }
         request.textMap("sql_params");
-        Optional<String> token = request.findText("idempotency_token").map(text -> request.number("job_id") + "/" + text);
+        Optional<String> token =
+                request.findText("idempotency_token").map(text -> request.number("job_id") + "/" + text);
         // Held throughout, so that two calls with one token start one run.
         synchronized (runsByToken) {
             Optional<Doc> earlier = token.flatMap(runsByToken::find);
@@ -114,7 +117,8 @@ public final class JobService implements Jobs, Lifecycle {
     public Run await(long runId, Duration timeout) {
         Optional<ActiveRun> run = findActive(getRun(runId).doc().number("job_run_id"));
         if (run.isPresent() && !run.get().await(timeout) && !getRun(runId).ended()) {
-            throw new MiniLakeException(ErrorCode.DEADLINE_EXCEEDED, "Run " + runId + " did not end within " + timeout + ".");
+            throw new MiniLakeException(
+                    ErrorCode.DEADLINE_EXCEEDED, "Run " + runId + " did not end within " + timeout + ".");
         }
         return getRun(runId);
     }
@@ -139,15 +143,18 @@ public final class JobService implements Jobs, Lifecycle {
         Run run = getRun(runId);
         Collection<Run> tasks = run.tasks().values();
         if (tasks.size() > 1) {
-            throw Fields.invalid("Retrieving the output of runs with multiple tasks is not supported. Ask for the output of each task's run_id instead.");
+            throw Fields.invalid(
+                    "Retrieving the output of runs with multiple tasks is not supported. Ask for the output of each task's run_id instead.");
         }
-        return new RunOutput(runs.output(tasks.stream().findFirst().orElse(run).id()).with("metadata", run.doc()));
+        return new RunOutput(
+                runs.output(tasks.stream().findFirst().orElse(run).id()).with("metadata", run.doc()));
     }
 
     @Override
     public void cancel(long runId) {
         if (getRun(runId).doc().number("job_run_id") != runId) {
-            throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "MiniLake cancels the run of a job, not that of one task.");
+            throw new MiniLakeException(
+                    ErrorCode.NOT_IMPLEMENTED, "MiniLake cancels the run of a job, not that of one task.");
         }
         findActive(runId).ifPresent(ActiveRun::cancel);
     }
@@ -159,7 +166,8 @@ public final class JobService implements Jobs, Lifecycle {
 
     @Override
     public void start() {
-        runs.list(run -> !run.ended()).forEach(run -> runs.endJob(run.id(), Outcome.FAILED, "MiniLake stopped while the run was active."));
+        runs.list(run -> !run.ended())
+                .forEach(run -> runs.endJob(run.id(), Outcome.FAILED, "MiniLake stopped while the run was active."));
         workers.resume();
     }
 
@@ -182,13 +190,18 @@ public final class JobService implements Jobs, Lifecycle {
         request.textMap("tags");
         request.findFlag("queue", "enabled");
         return request.with("name", request.findText("name").orElse("Untitled"))
-                .with("max_concurrent_runs", Fields.within(request, "max_concurrent_runs", 0, MAX_CONCURRENT_RUNS).orElse(1L))
+                .with(
+                        "max_concurrent_runs",
+                        Fields.within(request, "max_concurrent_runs", 0, MAX_CONCURRENT_RUNS)
+                                .orElse(1L))
                 .withDefault("format", "MULTI_TASK");
     }
 
     private synchronized ActiveRun enqueue(Doc request, Optional<String> token) {
         Job job = get(request.number("job_id"));
-        boolean queues = request.findFlag("queue", "enabled").or(() -> job.settings().findFlag("queue", "enabled")).orElse(true);
+        boolean queues = request.findFlag("queue", "enabled")
+                .or(() -> job.settings().findFlag("queue", "enabled"))
+                .orElse(true);
         ActiveRun run = store.atomically(() -> {
             ActiveRun made = new ActiveRun(job, request, runs, kinds, this::forget);
             token.ifPresent(key -> runsByToken.put(key, Doc.of("run_id", made.created.id())));
@@ -208,7 +221,9 @@ public final class JobService implements Jobs, Lifecycle {
     }
 
     private void advanceQueue(Job job) {
-        activeRunsOf(job.id()).stream().limit(job.settings().number("max_concurrent_runs")).forEach(run -> run.dequeue(true));
+        activeRunsOf(job.id()).stream()
+                .limit(job.settings().number("max_concurrent_runs"))
+                .forEach(run -> run.dequeue(true));
     }
 
     private synchronized List<ActiveRun> activeRunsOf(long jobId) {

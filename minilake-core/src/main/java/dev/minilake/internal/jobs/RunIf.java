@@ -1,10 +1,11 @@
 package dev.minilake.internal.jobs;
 
-import java.util.Arrays;
 import dev.minilake.internal.store.Fields;
+import dev.minilake.jobs.Task;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import dev.minilake.jobs.Task;
+
 /** When a task runs, given how its dependencies ended: https://docs.databricks.com/aws/en/jobs/run-if. */
 enum RunIf {
     ALL_SUCCESS,

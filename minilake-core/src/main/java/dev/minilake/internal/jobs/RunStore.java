@@ -1,21 +1,22 @@
 package dev.minilake.internal.jobs;
 
-import java.util.ArrayList;
-import java.time.Clock;
 import dev.minilake.Doc;
+import dev.minilake.Page;
+import dev.minilake.PageRequest;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
 import dev.minilake.internal.store.Ids;
-import dev.minilake.jobs.Job;
-import java.util.List;
-import java.util.Map;
-import dev.minilake.Page;
-import dev.minilake.PageRequest;
 import dev.minilake.internal.store.Paging;
-import java.util.function.Predicate;
+import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
 /** The records of runs. Each task's run is a document of its own, so that a step of a large job writes little. */
 final class RunStore {
     private static final String TASK_RUN_IDS = "task_run_ids";
@@ -55,7 +56,8 @@ final class RunStore {
                     .merge(Doc.of("trigger", "ONE_TIME", "creator_user_name", Ids.USER_NAME))
                     .merge(Doc.of("start_time", clock.millis(), "end_time", 0, TASK_RUN_IDS, taskIds))
                     .withOptional("job_parameters", parameters.isEmpty() ? null : parameters)
-                    .withOptional("overriding_parameters", request.has("sql_params") ? request.only("sql_params") : null);
+                    .withOptional(
+                            "overriding_parameters", request.has("sql_params") ? request.only("sql_params") : null);
             return withTasks(jobRuns.put(key(id), run.merge(active("QUEUED"))));
         });
     }
@@ -69,11 +71,15 @@ final class RunStore {
 
     /** The runs of jobs, newest first. The filter sees them without their tasks. */
     List<Run> list(Predicate<Run> filter) {
-        return jobRuns.view().descendingMap().values().stream().filter(doc -> filter.test(new Run(doc))).map(this::withTasks).toList();
+        return jobRuns.view().descendingMap().values().stream()
+                .filter(doc -> filter.test(new Run(doc)))
+                .map(this::withTasks)
+                .toList();
     }
 
     Page<Run> list(Predicate<Run> filter, PageRequest page) {
-        return Paging.page(jobRuns.view().descendingMap(), doc -> filter.test(new Run(doc)), page, PAGE_SIZE).map(this::withTasks);
+        return Paging.page(jobRuns.view().descendingMap(), doc -> filter.test(new Run(doc)), page, PAGE_SIZE)
+                .map(this::withTasks);
     }
 
     Doc output(long taskRunId) {
@@ -121,12 +127,15 @@ final class RunStore {
     }
 
     private Run withTasks(Doc run) {
-        List<Doc> tasks = run.numbers(TASK_RUN_IDS).stream().flatMap(id -> taskRuns.find(key(id)).stream()).toList();
+        List<Doc> tasks = run.numbers(TASK_RUN_IDS).stream()
+                .flatMap(id -> taskRuns.find(key(id)).stream())
+                .toList();
         return new Run(run.without(TASK_RUN_IDS).with("tasks", tasks));
     }
 
     private static Doc active(String state) {
-        return Doc.of("state", Doc.of("life_cycle_state", state, "state_message", ""), "status", Doc.of("state", state));
+        return Doc.of(
+                "state", Doc.of("life_cycle_state", state, "state_message", ""), "status", Doc.of("state", state));
     }
 
     private Doc ended(Doc run, Outcome outcome, String message, boolean ofJob) {
@@ -134,9 +143,22 @@ final class RunStore {
         long start = run.findNumber("start_time").orElse(now);
         Doc state = Doc.of("life_cycle_state", outcome.lifeCycleState(ofJob), "result_state", outcome)
                 .merge(Doc.of("state_message", message, "user_cancelled_or_timedout", outcome == Outcome.CANCELED));
-        Doc details = Doc.of("code", outcome.terminationCode(), "type", outcome.isFailure() ? "CLIENT_ERROR" : "SUCCESS", "message", message);
-        return run.merge(Doc.of("state", state, "status", Doc.of("state", "TERMINATED", "termination_details", details)))
-                .merge(Doc.of("start_time", start, "end_time", now, ofJob ? "run_duration" : "execution_duration", now - start));
+        Doc details = Doc.of(
+                "code",
+                outcome.terminationCode(),
+                "type",
+                outcome.isFailure() ? "CLIENT_ERROR" : "SUCCESS",
+                "message",
+                message);
+        return run.merge(
+                        Doc.of("state", state, "status", Doc.of("state", "TERMINATED", "termination_details", details)))
+                .merge(Doc.of(
+                        "start_time",
+                        start,
+                        "end_time",
+                        now,
+                        ofJob ? "run_duration" : "execution_duration",
+                        now - start));
     }
 
     private static String key(long id) {

@@ -1,25 +1,26 @@
 package dev.minilake.internal.jobs;
 
-import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Execution;
+import dev.minilake.internal.sql.session.Parameter;
+import dev.minilake.internal.sql.session.Parameters;
+import dev.minilake.internal.sql.session.Session;
+import dev.minilake.internal.sql.session.Sessions;
 import dev.minilake.internal.store.Fields;
+import dev.minilake.warehouse.SavedQueries;
+import dev.minilake.warehouse.SavedQuery;
+import dev.minilake.warehouse.Warehouses;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import dev.minilake.MiniLakeException;
 import java.util.Objects;
-import dev.minilake.internal.sql.session.Parameter;
-import dev.minilake.internal.sql.session.Parameters;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.minilake.warehouse.SavedQueries;
-import dev.minilake.warehouse.SavedQuery;
-import dev.minilake.internal.sql.session.Session;
-import dev.minilake.internal.sql.session.Sessions;
 import java.util.stream.Stream;
-import dev.minilake.warehouse.Warehouses;
+
 /** Runs the statements of a saved query, in order and in one session. */
 public final class SqlTaskKind implements TaskKind {
     private static final Pattern REFERENCE = Pattern.compile("\\{\\{([^{}]*)}}");
@@ -44,7 +45,10 @@ public final class SqlTaskKind implements TaskKind {
     public void check(Doc settings) {
         settings.text("warehouse_id");
         settings.textMap("parameters");
-        if (Stream.of("query", "file", "alert", "dashboard").filter(settings::has).count() != 1) {
+        if (Stream.of("query", "file", "alert", "dashboard")
+                        .filter(settings::has)
+                        .count()
+                != 1) {
             throw Fields.invalid("A sql_task must have exactly one of query, file, alert and dashboard.");
         }
         settings.findDoc("query").ifPresent(query -> query.text("query_id"));
@@ -54,7 +58,8 @@ public final class SqlTaskKind implements TaskKind {
     public Doc run(Doc settings, Context context) {
         if (!settings.has("query")) {
             throw new MiniLakeException(
-                    ErrorCode.NOT_IMPLEMENTED, "MiniLake runs a sql_task only if it names a saved query in query.query_id.");
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "MiniLake runs a sql_task only if it names a saved query in query.query_id.");
         }
         SavedQuery query = queries.get(settings.text("query", "query_id"));
         Doc saved = query.doc();
@@ -63,14 +68,16 @@ public final class SqlTaskKind implements TaskKind {
         }
         String warehouseId = warehouses.start(settings.text("warehouse_id")).id();
         Parameters parameters = parameters(saved, settings, context);
-        try (Session session = sessions.open(saved.findText("catalog").orElse(null), saved.findText("schema").orElse(null))) {
+        try (Session session = sessions.open(
+                saved.findText("catalog").orElse(null), saved.findText("schema").orElse(null))) {
             for (String statement : session.split(query.text())) {
                 Execution execution = session.prepare(statement, parameters);
                 context.onCancel(execution::cancel);
                 drain(execution);
             }
         }
-        return Doc.of("sql_output", Doc.of("query_output", Doc.of("query_text", query.text(), "warehouse_id", warehouseId)));
+        return Doc.of(
+                "sql_output", Doc.of("query_output", Doc.of("query_text", query.text(), "warehouse_id", warehouseId)));
     }
 
     private static void drain(Execution execution) {
@@ -85,7 +92,10 @@ public final class SqlTaskKind implements TaskKind {
     private static Parameters parameters(Doc query, Doc settings, Context context) {
         Map<String, String> values = new HashMap<>();
         for (Doc parameter : query.docs("parameters")) {
-            Stream.of(parameter.get("text_value", "value"), parameter.get("numeric_value", "value"), parameter.get("date_value", "date_value"))
+            Stream.of(
+                            parameter.get("text_value", "value"),
+                            parameter.get("numeric_value", "value"),
+                            parameter.get("date_value", "date_value"))
                     .filter(Objects::nonNull)
                     .forEach(value -> values.put(parameter.text("name"), String.valueOf(value)));
         }

@@ -1,14 +1,15 @@
 package dev.minilake.internal.jobs;
 
 import dev.minilake.internal.store.Fields;
+import dev.minilake.jobs.Task;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.Set;
-import dev.minilake.jobs.Task;
+import java.util.regex.Pattern;
+
 /** The tasks of a job, checked, in an order in which each comes after all it depends on. */
 final class TaskGraph {
     private static final int MAX_TASKS = 1000;
@@ -24,7 +25,8 @@ final class TaskGraph {
         }
         for (Task task : tasks) {
             if (!KEY.matcher(task.key()).matches()) {
-                throw Fields.invalid("The task_key '" + task.key() + "' must be 1 to 100 letters, digits, hyphens or underscores.");
+                throw Fields.invalid(
+                        "The task_key '" + task.key() + "' must be 1 to 100 letters, digits, hyphens or underscores.");
             }
             if (byKey.put(task.key(), task) != null) {
                 throw Fields.invalid("The task_key '" + task.key() + "' is used more than once.");
@@ -46,7 +48,8 @@ final class TaskGraph {
             return;
         }
         if (!path.add(task.key())) {
-            throw Fields.invalid("The tasks depend on each other in a cycle: " + String.join(" -> ", path) + " -> " + task.key() + ".");
+            throw Fields.invalid("The tasks depend on each other in a cycle: " + String.join(" -> ", path) + " -> "
+                    + task.key() + ".");
         }
         for (String key : task.dependencies()) {
             Task dependency = byKey.get(key);

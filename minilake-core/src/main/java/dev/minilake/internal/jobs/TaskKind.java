@@ -2,6 +2,7 @@ package dev.minilake.internal.jobs;
 
 import dev.minilake.Doc;
 import java.util.Map;
+
 /** Runs the tasks that have one field, such as {@code sql_task}. */
 public interface TaskKind {
     /** What a running task knows of its run. */

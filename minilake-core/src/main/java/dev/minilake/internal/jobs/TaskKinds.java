@@ -1,13 +1,14 @@
 package dev.minilake.internal.jobs;
 
-import java.util.stream.Collectors;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
 import dev.minilake.internal.store.Fields;
+import dev.minilake.jobs.Task;
 import java.util.List;
 import java.util.Map;
-import dev.minilake.MiniLakeException;
-import dev.minilake.jobs.Task;
+import java.util.stream.Collectors;
+
 /** Finds what runs a task. */
 final class TaskKinds {
     private final Map<String, TaskKind> byField;
@@ -38,9 +39,12 @@ final class TaskKinds {
     }
 
     private static String fieldOf(Task task) {
-        List<String> fields = task.doc().keys().stream().filter(key -> key.endsWith("_task") && task.doc().has(key)).toList();
+        List<String> fields = task.doc().keys().stream()
+                .filter(key -> key.endsWith("_task") && task.doc().has(key))
+                .toList();
         if (fields.size() != 1) {
-            throw Fields.invalid("Task '" + task.key() + "' must have exactly one field such as sql_task, but has " + fields + ".");
+            throw Fields.invalid(
+                    "Task '" + task.key() + "' must have exactly one field such as sql_task, but has " + fields + ".");
         }
         return fields.get(0);
     }

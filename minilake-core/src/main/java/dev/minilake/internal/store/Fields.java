@@ -1,10 +1,11 @@
 package dev.minilake.internal.store;
 
-import java.util.Arrays;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import java.util.Arrays;
 import java.util.Optional;
+
 /** Checks on the fields of a request, beyond the types that {@link Doc} checks. */
 public final class Fields {
     private Fields() {}
@@ -13,7 +14,8 @@ public final class Fields {
     public static String choice(Doc doc, String field, String... words) {
         String value = doc.findText(field).orElse(words[0]);
         if (!Arrays.asList(words).contains(value)) {
-            throw invalid("Field '" + field + "' must be one of " + String.join(", ", words) + ", not '" + value + "'.");
+            throw invalid(
+                    "Field '" + field + "' must be one of " + String.join(", ", words) + ", not '" + value + "'.");
         }
         return value;
     }

@@ -1,11 +1,12 @@
 package dev.minilake.internal.warehouse;
 
-import java.util.concurrent.atomic.AtomicLong;
 import dev.minilake.internal.store.Disk;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+
 /** Keeps the bytes of result chunks: small ones in memory while there is room, and all others in files. */
 final class ChunkStore {
     private static final int ALWAYS_IN_MEMORY = 1 << 10;

@@ -1,15 +1,15 @@
 package dev.minilake.internal.warehouse;
 
-import java.util.ArrayList;
 import dev.minilake.internal.sql.value.CellText;
-import dev.minilake.sql.DataType;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.minilake.warehouse.ResultChunk;
-import java.util.stream.Stream;
-import java.time.ZoneId;
 import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
+import dev.minilake.sql.DataType;
+import dev.minilake.warehouse.ResultChunk;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A chunk whose rows are unpacked as they are read. */
 record PackedChunk(

@@ -1,22 +1,23 @@
 package dev.minilake.internal.warehouse;
 
-import java.time.Clock;
 import dev.minilake.Doc;
-import dev.minilake.internal.store.DocumentStore;
-import dev.minilake.internal.store.Documents;
 import dev.minilake.ErrorCode;
-import dev.minilake.internal.store.Ids;
-import java.time.Instant;
-import java.util.List;
 import dev.minilake.MiniLakeException;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.internal.store.Documents;
+import dev.minilake.internal.store.Ids;
 import dev.minilake.internal.store.Paging;
 import dev.minilake.warehouse.SavedQueries;
 import dev.minilake.warehouse.SavedQuery;
-import java.util.function.UnaryOperator;
 import dev.minilake.warehouse.Warehouse;
 import dev.minilake.warehouse.Warehouses;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
 /** Saved queries. */
 public final class SavedQueryService implements SavedQueries {
     private static final int PAGE_SIZE = 100;
@@ -35,7 +36,8 @@ public final class SavedQueryService implements SavedQueries {
 
     @Override
     public SavedQuery create(String name, String text) {
-        String warehouseId = warehouses.list().stream().findFirst().map(Warehouse::id).orElse(null);
+        String warehouseId =
+                warehouses.list().stream().findFirst().map(Warehouse::id).orElse(null);
         return create(Doc.of("display_name", name, "query_text", text).withOptional("warehouse_id", warehouseId));
     }
 
@@ -53,17 +55,22 @@ public final class SavedQueryService implements SavedQueries {
 
     @Override
     public List<SavedQuery> list() {
-        return queries.list().stream().filter(SavedQueryService::isActive).map(SavedQuery::new).toList();
+        return queries.list().stream()
+                .filter(SavedQueryService::isActive)
+                .map(SavedQuery::new)
+                .toList();
     }
 
     @Override
     public Page<SavedQuery> list(PageRequest page) {
-        return Paging.page(queries.view(), SavedQueryService::isActive, page, PAGE_SIZE).map(SavedQuery::new);
+        return Paging.page(queries.view(), SavedQueryService::isActive, page, PAGE_SIZE)
+                .map(SavedQuery::new);
     }
 
     @Override
     public SavedQuery update(String id, Doc changes) {
-        String[] cleared = changes.keys().stream().filter(key -> !changes.has(key)).toArray(String[]::new);
+        String[] cleared =
+                changes.keys().stream().filter(key -> !changes.has(key)).toArray(String[]::new);
         UnaryOperator<Doc> edit = old ->
                 stamped(old.merge(changes).without(cleared).merge(old.only("id", "lifecycle_state", "create_time")));
         return new SavedQuery(queries.update(id, edit).orElseThrow(() -> missing(id)));
@@ -77,7 +84,8 @@ public final class SavedQueryService implements SavedQueries {
     }
 
     private Doc stamped(Doc query) {
-        List.of("display_name", "query_text", "description", "warehouse_id", "catalog", "schema").forEach(query::findText);
+        List.of("display_name", "query_text", "description", "warehouse_id", "catalog", "schema")
+                .forEach(query::findText);
         query.texts("tags");
         query.docs("parameters").forEach(parameter -> parameter.text("name"));
         return query.withDefault("display_name", "New Query")

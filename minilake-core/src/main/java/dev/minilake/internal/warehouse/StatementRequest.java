@@ -1,19 +1,20 @@
 package dev.minilake.internal.warehouse;
 
 import dev.minilake.Doc;
-import java.time.Duration;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.sql.session.Parameter;
+import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.store.Fields;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import dev.minilake.MiniLakeException;
-import org.jspecify.annotations.Nullable;
-import dev.minilake.internal.sql.session.Parameter;
-import dev.minilake.internal.sql.session.Parameters;
-import java.util.regex.Pattern;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** The checked body of a call that executes a statement. */
 record StatementRequest(
         String statement,
@@ -56,7 +57,8 @@ record StatementRequest(
             throw Fields.invalid("Field 'statement' must not be empty.");
         }
         Duration waitTimeout = waitTimeout(body.findText("wait_timeout").orElse("10s"));
-        boolean cancel = Fields.choice(body, "on_wait_timeout", "CONTINUE", "CANCEL").equals("CANCEL");
+        boolean cancel =
+                Fields.choice(body, "on_wait_timeout", "CONTINUE", "CANCEL").equals("CANCEL");
         return new StatementRequest(
                 statement,
                 body.text("warehouse_id"),
@@ -83,7 +85,11 @@ record StatementRequest(
         for (Doc doc : docs) {
             Parameter parameter = Parameter.ofText(doc.findText("type").orElse(null), valueOf(doc));
             boolean repeated = doc.has("ordinal") && !doc.has("name")
-                    ? positional.put(Fields.within(doc, "ordinal", 1, docs.size()).orElseThrow(), parameter) != null
+                    ? positional.put(
+                                    Fields.within(doc, "ordinal", 1, docs.size())
+                                            .orElseThrow(),
+                                    parameter)
+                            != null
                     : named.put(doc.text("name"), parameter) != null;
             if (repeated) {
                 throw Fields.invalid("Field 'parameters' has " + doc.only("name", "ordinal") + " twice.");

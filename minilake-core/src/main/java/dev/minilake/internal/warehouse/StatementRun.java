@@ -1,22 +1,22 @@
 package dev.minilake.internal.warehouse;
 
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
-import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.Doc;
-import java.time.Duration;
 import dev.minilake.ErrorCode;
-import dev.minilake.internal.sql.session.Execution;
-import org.slf4j.LoggerFactory;
 import dev.minilake.MiniLakeException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.minilake.warehouse.ResultChunk;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.session.Execution;
 import dev.minilake.internal.sql.session.Session;
-import dev.minilake.warehouse.Statement;
-import java.util.concurrent.TimeUnit;
-import dev.minilake.internal.work.Workers;
 import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
+import dev.minilake.internal.work.Workers;
+import dev.minilake.warehouse.ResultChunk;
+import dev.minilake.warehouse.Statement;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One statement, from PENDING until it is CLOSED. */
 final class StatementRun implements Workers.Work {
@@ -43,7 +43,12 @@ final class StatementRun implements Workers.Work {
     private Doc failure = Doc.EMPTY;
     private @Nullable StoredResult result;
 
-    StatementRun(String id, StatementRequest request, Session session, ChunkStore chunks, Consumer<StatementRun> endListener) {
+    StatementRun(
+            String id,
+            StatementRequest request,
+            Session session,
+            ChunkStore chunks,
+            Consumer<StatementRun> endListener) {
         this.id = id;
         this.warehouseId = request.warehouseId();
         this.options = request.result();
@@ -64,7 +69,10 @@ final class StatementRun implements Workers.Work {
         } catch (RuntimeException | Error e) {
             // Whatever happened, the client must not poll for ever.
             LoggerFactory.getLogger(StatementRun.class).error("Statement {} failed inside MiniLake", id, e);
-            advance(State.FAILED, describe(new MiniLakeException(ErrorCode.INTERNAL_ERROR, "[INTERNAL_ERROR] " + e)), null);
+            advance(
+                    State.FAILED,
+                    describe(new MiniLakeException(ErrorCode.INTERNAL_ERROR, "[INTERNAL_ERROR] " + e)),
+                    null);
         } finally {
             underway = null;
             ended.countDown();

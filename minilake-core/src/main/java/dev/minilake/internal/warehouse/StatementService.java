@@ -1,25 +1,26 @@
 package dev.minilake.internal.warehouse;
 
-import java.util.ArrayDeque;
-import java.time.Clock;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Deque;
 import dev.minilake.Doc;
-import java.time.Duration;
 import dev.minilake.ErrorCode;
-import java.util.concurrent.Future;
-import dev.minilake.internal.store.Ids;
-import java.time.Instant;
-import dev.minilake.internal.store.LakeDirectory;
-import dev.minilake.internal.store.Lifecycle;
-import java.util.Map;
 import dev.minilake.MiniLakeException;
-import dev.minilake.warehouse.ResultChunk;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.sql.session.Sessions;
+import dev.minilake.internal.store.Ids;
+import dev.minilake.internal.store.LakeDirectory;
+import dev.minilake.internal.store.Lifecycle;
+import dev.minilake.internal.work.Workers;
+import dev.minilake.warehouse.ResultChunk;
 import dev.minilake.warehouse.Statement;
 import dev.minilake.warehouse.Statements;
-import dev.minilake.internal.work.Workers;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+
 /** Statement Execution. Statements and their results do not outlive the process. */
 public final class StatementService implements Statements, Lifecycle {
     private static final Duration RESULT_LIFETIME = Duration.ofHours(1);
@@ -40,13 +41,15 @@ public final class StatementService implements Statements, Lifecycle {
     private final Deque<Ended> expired = new ArrayDeque<>();
     private boolean sweepScheduled;
 
-    public StatementService(WarehouseService warehouses, Sessions sessions, LakeDirectory directory, Ids ids, Clock clock) {
+    public StatementService(
+            WarehouseService warehouses, Sessions sessions, LakeDirectory directory, Ids ids, Clock clock) {
         this.warehouses = warehouses;
         this.sessions = sessions;
         this.chunks = new ChunkStore(() -> directory.scratch("results"));
         this.ids = ids;
         this.clock = clock;
-        warehouses.onStop(id -> runs.values().stream().filter(run -> run.warehouseId.equals(id)).forEach(StatementRun::cancel));
+        warehouses.onStop(id ->
+                runs.values().stream().filter(run -> run.warehouseId.equals(id)).forEach(StatementRun::cancel));
     }
 
     @Override

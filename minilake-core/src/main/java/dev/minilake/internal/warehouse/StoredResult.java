@@ -1,18 +1,18 @@
 package dev.minilake.internal.warehouse;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.minilake.internal.sql.session.Cursor;
-import dev.minilake.sql.DataType;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
-import dev.minilake.internal.store.Fields;
-import java.util.List;
 import dev.minilake.MiniLakeException;
-import org.jspecify.annotations.Nullable;
+import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.store.Fields;
+import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
+import dev.minilake.sql.DataType;
 import dev.minilake.warehouse.ResultChunk;
 import java.time.ZoneId;
-import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of a statement, cut into chunks that each fit in a small heap. */
 final class StoredResult {
@@ -77,12 +77,23 @@ final class StoredResult {
     Doc manifest() {
         List<Doc> chunks = new ArrayList<>();
         for (Extent extent : extents) {
-            chunks.add(Doc.of("chunk_index", chunks.size(), "row_offset", extent.rowOffset, "row_count", extent.rowCount));
+            chunks.add(
+                    Doc.of("chunk_index", chunks.size(), "row_offset", extent.rowOffset, "row_count", extent.rowCount));
         }
         List<Doc> infos = new ArrayList<>();
         columns.forEach(column -> infos.add(describe(column, infos.size())));
         Doc schema = Doc.of("column_count", infos.size()).withOptional("columns", infos.isEmpty() ? null : infos);
-        return Doc.of("format", options.format(), "schema", schema, "total_chunk_count", chunks.size(), "total_row_count", rowCount, "truncated", truncated)
+        return Doc.of(
+                        "format",
+                        options.format(),
+                        "schema",
+                        schema,
+                        "total_chunk_count",
+                        chunks.size(),
+                        "total_row_count",
+                        rowCount,
+                        "truncated",
+                        truncated)
                 .withOptional("chunks", chunks.isEmpty() ? null : chunks);
     }
 
@@ -91,7 +102,15 @@ final class StoredResult {
             throw Fields.invalid("The result has " + extents.size() + " chunks, so no chunk_index " + index + ".");
         }
         Extent extent = extents.get((int) index);
-        return new PackedChunk((int) index, index == extents.size() - 1, extent.rowOffset, extent.rowCount, options, columns, zone, extent.bytes.read());
+        return new PackedChunk(
+                (int) index,
+                index == extents.size() - 1,
+                extent.rowOffset,
+                extent.rowCount,
+                options,
+                columns,
+                zone,
+                extent.bytes.read());
     }
 
     void free() {
@@ -101,7 +120,8 @@ final class StoredResult {
 
     private static Doc describe(DataType.Field column, int position) {
         DataType type = column.type();
-        Doc info = Doc.of("name", column.name(), "type_text", type.toString(), "type_name", typeName(type), "position", position);
+        Doc info = Doc.of(
+                "name", column.name(), "type_text", type.toString(), "type_name", typeName(type), "position", position);
         return switch (type.kind()) {
             case DECIMAL -> info.with("type_precision", type.precision()).with("type_scale", type.scale());
             case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL ->

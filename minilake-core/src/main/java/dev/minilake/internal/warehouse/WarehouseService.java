@@ -1,24 +1,25 @@
 package dev.minilake.internal.warehouse;
 
-import java.util.function.Consumer;
 import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.Page;
+import dev.minilake.PageRequest;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
-import dev.minilake.ErrorCode;
 import dev.minilake.internal.store.Fields;
 import dev.minilake.internal.store.Ids;
 import dev.minilake.internal.store.Lifecycle;
-import java.util.List;
-import java.util.Map;
-import dev.minilake.MiniLakeException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.minilake.Page;
-import dev.minilake.PageRequest;
 import dev.minilake.internal.store.Paging;
-import java.util.function.UnaryOperator;
 import dev.minilake.warehouse.Warehouse;
 import dev.minilake.warehouse.Warehouses;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /** SQL warehouses. They are records with a state: one engine runs the statements of them all. */
 public final class WarehouseService implements Warehouses, Lifecycle {
     // "minilake" in hexadecimal. It is fixed so that a client's settings outlive a reset.
@@ -65,13 +66,16 @@ public final class WarehouseService implements Warehouses, Lifecycle {
 
     @Override
     public Warehouse get(String id) {
-        return find(id).orElseThrow(() -> new MiniLakeException(
-                ErrorCode.RESOURCE_DOES_NOT_EXIST, "SQL warehouse " + id + " does not exist."));
+        return find(id).orElseThrow(() ->
+                new MiniLakeException(ErrorCode.RESOURCE_DOES_NOT_EXIST, "SQL warehouse " + id + " does not exist."));
     }
 
     @Override
     public Optional<Warehouse> find(String id) {
-        return numbersById.find(id).flatMap(entry -> byNumber.find(entry.text("number"))).map(Warehouse::new);
+        return numbersById
+                .find(id)
+                .flatMap(entry -> byNumber.find(entry.text("number")))
+                .map(Warehouse::new);
     }
 
     @Override
@@ -138,7 +142,19 @@ public final class WarehouseService implements Warehouses, Lifecycle {
             doc = doc.has(field.getKey()) ? doc : doc.with(field.getKey(), field.getValue());
         }
         checkName(doc.text("name"), doc.text("id"));
-        Fields.choice(doc, "cluster_size", "2X-Small", "X-Small", "Small", "Medium", "Large", "X-Large", "2X-Large", "3X-Large", "4X-Large", "5X-Large");
+        Fields.choice(
+                doc,
+                "cluster_size",
+                "2X-Small",
+                "X-Small",
+                "Small",
+                "Medium",
+                "Large",
+                "X-Large",
+                "2X-Large",
+                "3X-Large",
+                "4X-Large",
+                "5X-Large");
         Fields.choice(doc, "warehouse_type", "PRO", "CLASSIC", "TYPE_UNSPECIFIED");
         Fields.choice(doc, "spot_instance_policy", "COST_OPTIMIZED", "RELIABILITY_OPTIMIZED", "POLICY_UNSPECIFIED");
         Fields.within(doc, "auto_stop_mins", 0, Integer.MAX_VALUE);
@@ -156,7 +172,8 @@ public final class WarehouseService implements Warehouses, Lifecycle {
         if (name.isBlank() || name.length() > MAX_NAME_LENGTH) {
             throw Fields.invalid("Field 'name' must have from 1 to " + MAX_NAME_LENGTH + " characters.");
         }
-        if (list().stream().anyMatch(other -> other.name().equals(name) && !other.id().equals(id))) {
+        if (list().stream()
+                .anyMatch(other -> other.name().equals(name) && !other.id().equals(id))) {
             throw new MiniLakeException(
                     ErrorCode.RESOURCE_ALREADY_EXISTS, "SQL warehouse with name `" + name + "` already exists.");
         }

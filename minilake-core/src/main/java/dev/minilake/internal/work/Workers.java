@@ -1,18 +1,19 @@
 package dev.minilake.internal.work;
 
-import java.time.Duration;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.HashSet;
-import java.util.List;
-import dev.minilake.MiniLakeException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.Set;
-import java.util.function.Supplier;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
 /** The background work of one service. Threads are made when first needed, and a reset or close ends all work. */
 public final class Workers {
     /** Something that can be told, from any thread, to end soon. */

@@ -1,21 +1,23 @@
 package dev.minilake.internal.jobs;
 
-import org.junit.jupiter.api.AutoClose;
-import java.time.Clock;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.minilake.Doc;
-import dev.minilake.internal.store.DocumentStore;
-import java.time.Duration;
-import dev.minilake.jobs.Job;
-import dev.minilake.jobs.Jobs;
-import java.util.List;
-import dev.minilake.MiniLake;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.minilake.jobs.Run;
-import dev.minilake.jobs.Task;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.Doc;
+import dev.minilake.MiniLake;
+import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.jobs.Job;
+import dev.minilake.jobs.Jobs;
+import dev.minilake.jobs.Run;
+import dev.minilake.jobs.Task;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class JobsTest {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final String ENDLESS = "SELECT sum(a.id * b.id % 7) FROM range(3000000) a, range(3000000) b";
@@ -29,7 +31,8 @@ class JobsTest {
     @Test
     void tasksRunInDependencyOrder() {
         Run run = run(
-                sql("sum", "CREATE TABLE total AS SELECT sum(n) AS n FROM numbers").dependsOn("fill"),
+                sql("sum", "CREATE TABLE total AS SELECT sum(n) AS n FROM numbers")
+                        .dependsOn("fill"),
                 sql("fill", "CREATE TABLE numbers (n INT); INSERT INTO numbers VALUES (1), (2)"));
 
         assertThat(run.succeeded()).as(run.toString()).isTrue();
@@ -58,7 +61,8 @@ class JobsTest {
         "ALL_FAILED, EXCLUDED, SUCCESS_WITH_FAILURES"
     })
     void runIfDecidesAfterOneSuccessAndOneFailure(String runIf, String ofTask, String ofJob) {
-        Task last = new Task(sql("last", "SELECT 1").dependsOn("good", "bad").doc().with("run_if", runIf));
+        Task last =
+                new Task(sql("last", "SELECT 1").dependsOn("good", "bad").doc().with("run_if", runIf));
 
         Run run = run(sql("good", "SELECT 1"), sql("bad", FAILING), last);
 
@@ -76,11 +80,17 @@ class JobsTest {
 
     @Test
     void parametersOfTheRunReachTheSql() {
-        Doc task = sql("save", "CREATE TABLE seen AS SELECT :city AS city, :label AS label").doc();
-        task = task.with("sql_task", task.doc("sql_task").with("parameters", Doc.of("label", "in {{job.parameters.city}}")));
-        Job job = jobs.create(Doc.of("tasks", List.of(task), "parameters", List.of(Doc.of("name", "city", "default", "Rio"))));
+        Doc task = sql("save", "CREATE TABLE seen AS SELECT :city AS city, :label AS label")
+                .doc();
+        task = task.with(
+                "sql_task", task.doc("sql_task").with("parameters", Doc.of("label", "in {{job.parameters.city}}")));
+        Job job = jobs.create(
+                Doc.of("tasks", List.of(task), "parameters", List.of(Doc.of("name", "city", "default", "Rio"))));
 
-        jobs.await(jobs.runNow(Doc.of("job_id", job.id(), "job_parameters", Doc.of("city", "Oslo"))).id(), PATIENCE);
+        jobs.await(
+                jobs.runNow(Doc.of("job_id", job.id(), "job_parameters", Doc.of("city", "Oslo")))
+                        .id(),
+                PATIENCE);
 
         assertThat(lake.sql().query("SELECT * FROM seen").one().values()).containsExactly("Oslo", "in Oslo");
     }
@@ -113,7 +123,8 @@ class JobsTest {
     void faultyGraphsAreRefusedAtCreate() {
         Task a = sql("a", "SELECT 1");
 
-        assertThatThrownBy(() -> jobs.create("j", a.dependsOn("b"), sql("b", "").dependsOn("a"))).hasMessageContaining("a -> b -> a");
+        assertThatThrownBy(() -> jobs.create("j", a.dependsOn("b"), sql("b", "").dependsOn("a")))
+                .hasMessageContaining("a -> b -> a");
         assertThatThrownBy(() -> jobs.create("j", a.dependsOn("gone"))).hasMessageContaining("'gone'");
         assertThatThrownBy(() -> jobs.create("j", a, a)).hasMessageContaining("more than once");
         assertThat(jobs.list()).isEmpty();
@@ -141,6 +152,8 @@ class JobsTest {
     }
 
     private static List<String> results(Run run) {
-        return run.tasks().values().stream().map(task -> task.resultState().orElseThrow()).toList();
+        return run.tasks().values().stream()
+                .map(task -> task.resultState().orElseThrow())
+                .toList();
     }
 }

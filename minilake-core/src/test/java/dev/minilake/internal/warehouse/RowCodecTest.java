@@ -1,14 +1,15 @@
 package dev.minilake.internal.warehouse;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.util.Collections;
-import dev.minilake.sql.DataType;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.minilake.internal.sql.value.DateTimes;
 import dev.minilake.internal.sql.value.Intervals;
-import java.util.List;
+import dev.minilake.sql.DataType;
+import java.math.BigDecimal;
 import java.time.LocalDate;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -21,7 +22,8 @@ class RowCodecTest {
 
     @Property(tries = 300, seed = "2")
     void rowsComeBackAsTheyWereWritten(@ForAll("rows") List<Cell> cells) {
-        List<DataType.Field> fields = cells.stream().map(cell -> new DataType.Field("c", cell.type())).toList();
+        List<DataType.Field> fields =
+                cells.stream().map(cell -> new DataType.Field("c", cell.type())).toList();
         List<Object> values = cells.stream().map(Cell::value).toList();
         RowEncoder encoder = new RowEncoder();
         encoder.writeRow(fields, values);
@@ -43,14 +45,18 @@ class RowCodecTest {
                 cells(DataType.BIGINT, longs),
                 cells(DataType.FLOAT, Arbitraries.integers().map(Float::intBitsToFloat)),
                 cells(DataType.DOUBLE, longs.map(Double::longBitsToDouble)),
-                cells(DataType.decimal(38, 4), longs.map(n -> BigDecimal.valueOf(n, 2).pow(2))),
+                cells(
+                        DataType.decimal(38, 4),
+                        longs.map(n -> BigDecimal.valueOf(n, 2).pow(2))),
                 cells(DataType.STRING, Arbitraries.strings().ofMaxLength(200)),
                 cells(DataType.DATE, Arbitraries.integers().map(LocalDate::ofEpochDay)),
                 cells(DataType.TIMESTAMP, longs.map(DateTimes::instant)),
                 cells(DataType.TIMESTAMP_NTZ, longs.map(DateTimes::local)),
                 cells(Intervals.YEAR_TO_MONTH, Arbitraries.integers().map(Intervals::period)),
                 cells(Intervals.DAY_TO_SECOND, longs.map(Intervals::duration)));
-        return Arbitraries.oneOf(scalars, nested(scalars), nested(nested(scalars))).list().ofMaxSize(8);
+        return Arbitraries.oneOf(scalars, nested(scalars), nested(nested(scalars)))
+                .list()
+                .ofMaxSize(8);
     }
 
     private static Arbitrary<Cell> cells(DataType type, Arbitrary<?> values) {
@@ -61,7 +67,10 @@ class RowCodecTest {
         return Combinators.combine(inner, Arbitraries.integers().between(0, 2)).as((cell, kind) -> switch (kind) {
             case 0 -> new Cell(DataType.array(cell.type()), Arrays.asList(cell.value(), null));
             case 1 -> new Cell(DataType.map(DataType.INT, cell.type()), Collections.singletonMap(1, cell.value()));
-            default -> new Cell(DataType.struct(List.of(new DataType.Field("f", cell.type()))), Collections.singletonList(cell.value()));
+            default ->
+                new Cell(
+                        DataType.struct(List.of(new DataType.Field("f", cell.type()))),
+                        Collections.singletonList(cell.value()));
         });
     }
 }

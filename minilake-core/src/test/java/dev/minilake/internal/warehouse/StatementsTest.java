@@ -1,31 +1,33 @@
 package dev.minilake.internal.warehouse;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.AutoClose;
-import java.time.Clock;
-import java.util.concurrent.CompletableFuture;
-import dev.minilake.Doc;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.minilake.MiniLake;
-import java.nio.file.Path;
-import dev.minilake.warehouse.ResultChunk;
-import dev.minilake.warehouse.Statement;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import dev.minilake.warehouse.Warehouse;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+
+import dev.minilake.Doc;
+import dev.minilake.MiniLake;
+import dev.minilake.warehouse.ResultChunk;
+import dev.minilake.warehouse.Statement;
+import dev.minilake.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
 @Timeout(60)
 class StatementsTest {
     private static final String ENDLESS = "SELECT sum(a.id * b.id % 7) FROM range(3000000) a, range(3000000) b";
@@ -68,9 +70,12 @@ class StatementsTest {
 
     @Test
     void theWaitEndsInTheBackgroundOrInACancelAsAsked() {
-        CompletableFuture<Statement> continued = CompletableFuture.supplyAsync(() -> execute(ENDLESS, "wait_timeout", "5s"));
+        CompletableFuture<Statement> continued =
+                CompletableFuture.supplyAsync(() -> execute(ENDLESS, "wait_timeout", "5s"));
 
-        assertThat(execute(ENDLESS, "wait_timeout", "5s", "on_wait_timeout", "CANCEL").state()).isEqualTo("CANCELED");
+        assertThat(execute(ENDLESS, "wait_timeout", "5s", "on_wait_timeout", "CANCEL")
+                        .state())
+                .isEqualTo("CANCELED");
         assertThat(continued.join().state()).isEqualTo("RUNNING");
     }
 
@@ -174,7 +179,8 @@ class StatementsTest {
 
     private Statement awaitLeaving(Statement statement, String... states) {
         Statement current = statement;
-        while (List.of(states).contains(current.state()) && !Thread.currentThread().isInterrupted()) {
+        while (List.of(states).contains(current.state())
+                && !Thread.currentThread().isInterrupted()) {
             Thread.yield();
             current = lake.statements().get(statement.id());
         }

@@ -1,9 +1,9 @@
 package dev.minilake.server.internal;
 
 import dev.minilake.MiniLake;
-import java.net.URI;
 import dev.minilake.junit.ServerProvider;
 import dev.minilake.server.MiniLakeServer;
+import java.net.URI;
 
 /** Lets the JUnit extension give a test a server. */
 public final class JettyServerProvider implements ServerProvider {

@@ -1,22 +1,22 @@
 package dev.minilake.internal.sql.value;
 
-import java.util.Base64;
-import java.math.BigDecimal;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.minilake.sql.DataType;
-import java.time.format.DateTimeFormatter;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Iterator;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneId;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A value as the Statement Execution API spells it in {@code JSON_ARRAY} and {@code CSV}. */
 public final class CellText {
