@@ -67,7 +67,7 @@ public interface Jobs {
     /** The runs of a job, newest first. */
     List<Run> listRuns(long jobId);
 
-    /** A page of the runs that pass {@code filter}, which has the arguments of the REST call, such as {@code job_id}. */
+    /** A page of the runs that pass {@code filter}, the arguments of the REST call, such as {@code job_id}. */
     Page<Run> listRuns(Doc filter, PageRequest page);
 
     /** What a task left behind. The id is that of the task's run, or of a job's run that has only one task. */

@@ -78,16 +78,16 @@ abstract class ServletContract {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-                    POST | /api/2.1/unity-catalog/catalogs   | {"name":        | 400 | MALFORMED_REQUEST       | line 1
-                    POST | /api/2.1/unity-catalog/catalogs   | {"name": 5}     | 400 | INVALID_PARAMETER_VALUE | name
-                    POST | /api/2.1/unity-catalog/catalogs   | {"name":"main"} | 409 | CATALOG_ALREADY_EXISTS  | main
-                    GET  | /api/2.1/unity-catalog/catalogs/x | ''              | 404 | CATALOG_DOES_NOT_EXIST  | x
-                    GET  | /api/2.1/unity-catalog/schemas    | ''              | 400 | INVALID_PARAMETER_VALUE | catalog_
-                    POST | /api/2.0/sql/statements           | {}              | 400 | INVALID_PARAMETER_VALUE | statement
-                    GET  | /api/2.0/sql/statements/gone      | ''              | 404 | NOT_FOUND               | gone
-                    GET  | /api/2.2/jobs/get?job_id=one      | ''              | 400 | INVALID_PARAMETER_VALUE | job_id
-                    GET  | /api/2.2/jobs/get                 | {"job_id": 7}   | 400 | INVALID_PARAMETER_VALUE | Job 7
-                    POST | /api/2.0/genie/spaces             | not json        | 501 | NOT_IMPLEMENTED         | genie
+            POST | /api/2.1/unity-catalog/catalogs | {"name": | 400 | MALFORMED_REQUEST | line 1
+            POST | /api/2.1/unity-catalog/catalogs | {"name": 5} | 400 | INVALID_PARAMETER_VALUE | name
+            POST | /api/2.1/unity-catalog/catalogs | {"name":"main"} | 409 | CATALOG_ALREADY_EXISTS | main
+            GET | /api/2.1/unity-catalog/catalogs/x | '' | 404 | CATALOG_DOES_NOT_EXIST | x
+            GET | /api/2.1/unity-catalog/schemas | '' | 400 | INVALID_PARAMETER_VALUE | catalog_name
+            POST | /api/2.0/sql/statements | {} | 400 | INVALID_PARAMETER_VALUE | statement
+            GET | /api/2.0/sql/statements/gone | '' | 404 | NOT_FOUND | gone
+            GET | /api/2.2/jobs/get?job_id=one | '' | 400 | INVALID_PARAMETER_VALUE | job_id
+            GET | /api/2.2/jobs/get | {"job_id": 7} | 400 | INVALID_PARAMETER_VALUE | Job 7
+            POST | /api/2.0/genie/spaces | not json | 501 | NOT_IMPLEMENTED | genie
                     """)
     void errorsNameTheirCause(String verb, String path, String body, int status, String code, String cause)
             throws Exception {

@@ -144,7 +144,8 @@ public final class JobService implements Jobs, Lifecycle {
         Collection<Run> tasks = run.tasks().values();
         if (tasks.size() > 1) {
             throw Fields.invalid(
-                    "Retrieving the output of runs with multiple tasks is not supported. Ask for the output of each task's run_id instead.");
+                    "Retrieving the output of runs with multiple tasks is not supported."
++ " Ask for the output of each task's run_id instead.");
         }
         return new RunOutput(
                 runs.output(tasks.stream().findFirst().orElse(run).id()).with("metadata", run.doc()));

@@ -3,6 +3,7 @@ package dev.minilake.internal.warehouse;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.catalog.TypeJson;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.store.Fields;
 import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
@@ -121,24 +122,12 @@ final class StoredResult {
     private static Doc describe(DataType.Field column, int position) {
         DataType type = column.type();
         Doc info = Doc.of(
-                "name", column.name(), "type_text", type.toString(), "type_name", typeName(type), "position", position);
+                "name", column.name(), "type_text", type.toString(), "type_name", TypeJson.name(type), "position", position);
         return switch (type.kind()) {
             case DECIMAL -> info.with("type_precision", type.precision()).with("type_scale", type.scale());
             case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL ->
                 info.with("type_interval_type", type.toString().substring("INTERVAL ".length()));
             default -> info;
-        };
-    }
-
-    private static String typeName(DataType type) {
-        return switch (type.kind()) {
-            case VOID -> "NULL";
-            case TINYINT -> "BYTE";
-            case SMALLINT -> "SHORT";
-            case BIGINT -> "LONG";
-            case VARCHAR -> "STRING";
-            case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL, CALENDAR_INTERVAL -> "INTERVAL";
-            default -> type.kind().name();
         };
     }
 }

@@ -33,15 +33,13 @@ public final class WarehouseService implements Warehouses, Lifecycle {
             .merge(Doc.of("spot_instance_policy", "COST_OPTIMIZED", "warehouse_type", "PRO"));
 
     private final DocumentStore store;
-    private final Documents byNumber;
-    private final Documents numbersById;
+    private final Documents warehouses;
     private final Ids ids;
     private Consumer<String> stopListener = id -> {};
 
     public WarehouseService(DocumentStore store, Ids ids) {
         this.store = store;
-        this.byNumber = store.collection("warehouses");
-        this.numbersById = store.collection("warehouse-ids");
+        this.warehouses = store.collection("warehouses");
         this.ids = ids;
     }
 
@@ -50,42 +48,43 @@ public final class WarehouseService implements Warehouses, Lifecycle {
         stopListener = stopListener.andThen(listener);
     }
 
+    /** The starter is made once, so that it stays deleted if a user deletes it. */
     @Override
     public void start() {
-        // Its entry in the index outlives a delete, so a restart does not bring a deleted starter back.
-        store.atomically(() -> numbersById
-                .find(STARTER_ID)
-                .orElseGet(() -> insert(STARTER_ID, "0", Doc.of("name", "Starter Warehouse"))));
+        Documents seeds = store.collection("seeds");
+        store.atomically(() -> seeds.find("warehouses").orElseGet(() -> {
+            insert(STARTER_ID, Doc.of("name", "Starter Warehouse"));
+            return seeds.put("warehouses", Doc.EMPTY);
+        }));
     }
 
     @Override
     public Warehouse create(Doc request) {
-        return new Warehouse(
-                store.atomically(() -> insert(ids.hex(), Long.toString(store.nextNumber("warehouses")), request)));
+        return store.atomically(() -> {
+            // Ids count up from the starter's in their first half, so that their order is the order of creation.
+            long half = Long.parseLong(STARTER_ID.substring(0, 8), 16) + store.nextNumber("warehouses");
+            return insert(Long.toHexString(half) + ids.hex().substring(8), request);
+        });
     }
 
     @Override
     public Warehouse get(String id) {
-        return find(id).orElseThrow(() ->
-                new MiniLakeException(ErrorCode.RESOURCE_DOES_NOT_EXIST, "SQL warehouse " + id + " does not exist."));
+        return find(id).orElseThrow(() -> missing(id));
     }
 
     @Override
     public Optional<Warehouse> find(String id) {
-        return numbersById
-                .find(id)
-                .flatMap(entry -> byNumber.find(entry.text("number")))
-                .map(Warehouse::new);
+        return warehouses.find(id).map(Warehouse::new);
     }
 
     @Override
     public List<Warehouse> list() {
-        return byNumber.list().stream().map(Warehouse::new).toList();
+        return warehouses.list().stream().map(Warehouse::new).toList();
     }
 
     @Override
     public Page<Warehouse> list(PageRequest page) {
-        return Paging.page(byNumber.view(), doc -> true, page, PAGE_SIZE).map(Warehouse::new);
+        return Paging.page(warehouses.view(), doc -> true, page, PAGE_SIZE).map(Warehouse::new);
     }
 
     @Override
@@ -108,22 +107,23 @@ public final class WarehouseService implements Warehouses, Lifecycle {
 
     @Override
     public void delete(String id) {
-        store.atomically(() -> byNumber.remove(numberOf(id)) && (id.equals(STARTER_ID) || numbersById.remove(id)));
+        if (!warehouses.remove(id)) {
+            throw missing(id);
+        }
         stopListener.accept(id);
     }
 
-    private Doc insert(String id, String number, Doc request) {
-        numbersById.put(id, Doc.of("number", number));
+    private Warehouse insert(String id, Doc request) {
         Doc warehouse = request.with("id", id).withDefault("creator_name", Ids.USER_NAME);
-        return byNumber.put(number, inState(checked(warehouse), "RUNNING"));
+        return new Warehouse(warehouses.put(id, inState(checked(warehouse), "RUNNING")));
     }
 
     private Warehouse change(String id, UnaryOperator<Doc> edit) {
-        return new Warehouse(store.atomically(() -> byNumber.put(numberOf(id), edit.apply(get(id).doc()))));
+        return new Warehouse(warehouses.update(id, edit).orElseThrow(() -> missing(id)));
     }
 
-    private String numberOf(String id) {
-        return numbersById.find(get(id).id()).orElseThrow().text("number");
+    private static MiniLakeException missing(String id) {
+        return new MiniLakeException(ErrorCode.RESOURCE_DOES_NOT_EXIST, "SQL warehouse " + id + " does not exist.");
     }
 
     private static Doc inState(Doc warehouse, String state) {
