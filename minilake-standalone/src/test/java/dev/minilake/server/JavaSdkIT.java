@@ -34,6 +34,9 @@ import com.databricks.sdk.service.sql.CreateWarehouseRequest;
 import com.databricks.sdk.service.sql.EditWarehouseRequest;
 import com.databricks.sdk.service.sql.ExecuteStatementRequest;
 import com.databricks.sdk.service.sql.State;
+import com.databricks.sdk.service.sql.StopRequest;
+import com.databricks.sdk.service.sql.StartRequest;
+import com.databricks.sdk.service.iam.MeRequest;
 import com.databricks.sdk.service.sql.StatementResponse;
 import com.databricks.sdk.service.sql.StatementState;
 import java.util.List;
@@ -113,8 +116,8 @@ class JavaSdkIT {
                         .get())
                 .extracting("name", "clusterSize", "autoStopMins")
                 .containsExactly("dev", "Small", 30L);
-        assertThat(client.warehouses().stop(id).get().getState()).isEqualTo(State.STOPPED);
-        assertThat(client.warehouses().start(id).get().getState()).isEqualTo(State.RUNNING);
+        assertThat(client.warehouses().stop(new StopRequest().setId(id)).get().getState()).isEqualTo(State.STOPPED);
+        assertThat(client.warehouses().start(new StartRequest().setId(id)).get().getState()).isEqualTo(State.RUNNING);
         client.warehouses().delete(id);
         assertThatThrownBy(() -> client.warehouses().get(id)).isInstanceOf(ResourceDoesNotExist.class);
     }
@@ -146,7 +149,7 @@ class JavaSdkIT {
 
     @Test
     void knowsTheCallerAndRefusesWhatItLacks() {
-        assertThat(client.currentUser().me().getUserName()).isEqualTo("minilake-user");
+        assertThat(client.currentUser().me(new MeRequest()).getUserName()).isEqualTo("minilake-user");
         assertThatThrownBy(() -> client.genie().getSpace("s")).hasStackTraceContaining("MiniLake does not implement");
     }
 

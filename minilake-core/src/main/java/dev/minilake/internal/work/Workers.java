@@ -42,7 +42,7 @@ public final class Workers {
      * it to {@link #runHere} or {@link #runInBackground}.
      */
     public synchronized <T extends Work> T admit(Supplier<T> maker) {
-        while (paused && !threads.isShutdown()) {
+        while (paused) {
             awaitChange();
         }
         if (threads.isShutdown()) {
@@ -86,10 +86,17 @@ public final class Workers {
     }
 
     /** Frees the threads; comes after {@link #stop()}. */
-    public synchronized void close() {
+    public void close() {
         threads.shutdownNow();
         timer.shutdownNow();
-        notifyAll();
+        resume();
+        try {
+            // They are idle. A container that still saw them after an undeploy would report a leak.
+            threads.awaitTermination(1, TimeUnit.SECONDS);
+            timer.awaitTermination(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** The failure of a wait that was interrupted. The thread stays marked as interrupted. */
