@@ -72,9 +72,11 @@
               <finalName>minilake</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
-              <archive>
+              <archiverConfig>
                 <!-- DuckDB copies its library out of the jar at each start; inflating it would add 400 ms. -->
                 <compress>false</compress>
+              </archiverConfig>
+              <archive>
                 <manifest>
                   <mainClass>dev.minilake.server.Main</mainClass>
                   <addDefaultImplementationEntries>true</addDefaultImplementationEntries>

@@ -1,8 +1,19 @@
 package dev.minilake.internal.lake;
 
+import dev.minilake.identity.Identity;
+import dev.minilake.jobs.Jobs;
+import dev.minilake.warehouse.SavedQueries;
+import dev.minilake.warehouse.Statements;
+import dev.minilake.warehouse.Warehouses;
 import dev.minilake.Doc;
 import dev.minilake.LakeSettings;
 import dev.minilake.MiniLake;
+import dev.minilake.internal.identity.IdentityService;
+import dev.minilake.internal.jobs.JobService;
+import dev.minilake.internal.jobs.SqlTaskKind;
+import dev.minilake.internal.warehouse.SavedQueryService;
+import dev.minilake.internal.warehouse.StatementService;
+import dev.minilake.internal.warehouse.WarehouseService;
 import dev.minilake.catalog.Catalogs;
 import dev.minilake.catalog.Schemas;
 import dev.minilake.catalog.Tables;
@@ -44,6 +55,11 @@ final class Lake implements MiniLake {
     private final CatalogService catalog;
     private final SqlService sessions;
     private final SqlFacade sql;
+    private final WarehouseService warehouses;
+    private final StatementService statements;
+    private final SavedQueryService queries;
+    private final JobService jobs;
+    private final IdentityService identity = new IdentityService();
 
     private Lake(LakeSettings settings, Deque<Runnable> closers) {
         this.settings = settings;
@@ -60,6 +76,10 @@ final class Lake implements MiniLake {
         catalog = new CatalogService(new Metastore(directory), new Storages()::of, clock, ids);
         sessions = new SqlService(engine, catalog, settings);
         sql = new SqlFacade(sessions);
+        warehouses = register(new WarehouseService(store, ids));
+        statements = register(new StatementService(warehouses, sessions, directory, ids, clock));
+        queries = new SavedQueryService(store, warehouses, ids, clock);
+        jobs = register(new JobService(store, List.of(new SqlTaskKind(sessions, warehouses, queries)), clock));
     }
 
     static Lake open(LakeSettings settings) {
@@ -104,6 +124,31 @@ final class Lake implements MiniLake {
     }
 
     @Override
+    public Jobs jobs() {
+        return jobs;
+    }
+
+    @Override
+    public SavedQueries queries() {
+        return queries;
+    }
+
+    @Override
+    public Warehouses warehouses() {
+        return warehouses;
+    }
+
+    @Override
+    public Statements statements() {
+        return statements;
+    }
+
+    @Override
+    public Identity identity() {
+        return identity;
+    }
+
+    @Override
     public LakeSettings settings() {
         return settings;
     }
@@ -114,15 +159,19 @@ final class Lake implements MiniLake {
         for (int i = services.size() - 1; i >= 0; i--) {
             services.get(i).stop();
         }
-        engine.alone(operation -> {
-            sessions.reset();
-            directory.reset(() -> {
-                catalog.metastore().clear(operation);
-                store.clear();
+        try {
+            engine.alone(operation -> {
+                sessions.reset();
+                directory.reset(() -> {
+                    catalog.metastore().clear(operation);
+                    store.clear();
+                });
+                seed(operation);
             });
-            seed(operation);
-        });
-        services.forEach(Lifecycle::start);
+        } finally {
+            // A stopped service keeps its callers waiting.
+            services.forEach(Lifecycle::start);
+        }
     }
 
     @Override
