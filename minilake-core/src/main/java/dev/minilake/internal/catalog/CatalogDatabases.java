@@ -105,7 +105,7 @@ final class CatalogDatabases {
         }
     }
 
-    synchronized void prepareCatalog(Operation operation, String catalog) {
+    private void prepareCatalog(Operation operation, String catalog) {
         if (!attached.contains(catalog)) {
             operation.administer("ATTACH ':memory:' AS " + DuckNames.database(catalog));
             attached.add(catalog);

@@ -95,13 +95,13 @@ public final class CatalogService {
             if (draft.kind() == Kind.TABLE) {
                 TableRules.check(draft);
             }
-            if (draft.isStored()) {
+            if (draft.hasStorage()) {
                 metastore.prepareSchema(operation, name);
             }
             Entry wanted = old.map(entry -> inherit(entry, draft)).orElse(draft);
             return operation.transaction(() -> {
-                Entry made = draft.isStored() ? storage(wanted).create(operation, wanted, rows) : wanted;
-                old.filter(entry -> entry.isStored() && !(made.isStored() && storage(entry).equals(storage(made))))
+                Entry made = draft.hasStorage() ? storage(wanted).create(operation, wanted, rows) : wanted;
+                old.filter(entry -> entry.hasStorage() && !(made.hasStorage() && storage(entry).equals(storage(made))))
                         .ifPresent(entry -> storage(entry).drop(operation, entry));
                 metastore.commit(operation, old.stream().toList(), List.of(made));
                 return made;
@@ -144,7 +144,7 @@ public final class CatalogService {
                 metastore.renameCatalog(operation, before, after);
                 return after.get(0);
             }
-            List<Entry> tables = before.stream().filter(Entry::isStored).toList();
+            List<Entry> tables = before.stream().filter(Entry::hasStorage).toList();
             if (!tables.isEmpty()) {
                 metastore.prepareSchema(operation, to);
             }
@@ -175,7 +175,7 @@ public final class CatalogService {
                 return root;
             }
             operation.transaction(() -> {
-                family.stream().filter(Entry::isStored).forEach(table -> storage(table).drop(operation, table));
+                family.stream().filter(Entry::hasStorage).forEach(table -> storage(table).drop(operation, table));
                 metastore.commit(operation, family, List.of());
             });
             if (kind == Kind.SCHEMA) {

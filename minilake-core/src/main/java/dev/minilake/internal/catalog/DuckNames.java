@@ -16,14 +16,17 @@ public final class DuckNames {
         return DuckTypes.name(databaseName(catalog));
     }
 
-    /** The unquoted name of a catalog's database. */
-    public static String databaseName(String catalog) {
+    private static String databaseName(String catalog) {
         return RESERVED_DATABASES.contains(catalog) ? catalog + " catalog" : catalog;
     }
 
-    /** The unquoted name of a schema within its database. */
-    public static String schemaName(String schema) {
+    private static String schemaName(String schema) {
         return "pg_catalog".equals(schema) ? schema + " schema" : schema;
+    }
+
+    /** The name of the catalog or schema that DuckDB calls {@code name}. */
+    public static String original(String name) {
+        return name.replaceFirst(" (catalog|schema)$", "");
     }
 
     /** The schema that {@code name} is, or is in. */

@@ -16,6 +16,12 @@ public final class Entry {
     /** The prefix of the properties that hold a table's CHECK constraints, as in Delta. */
     public static final String CHECK_PREFIX = "delta.constraints.";
 
+    /** The detail that holds the query of a view in DuckDB's dialect. */
+    public static final String NATIVE_VIEW = "duckdb_view";
+
+    /** The detail that marks a table, made in DuckDB's dialect, whose columns have types that Databricks lacks. */
+    public static final String NATIVE_TYPES = "duckdb_types";
+
     static final String DETAILS = "_minilake";
 
     private final Kind kind;
@@ -106,6 +112,19 @@ public final class Entry {
     /** Whether this is a table with rows of its own. */
     public boolean isStored() {
         return kind == Kind.TABLE && !isView();
+    }
+
+    public boolean isNativeView() {
+        return doc.has(DETAILS, NATIVE_VIEW);
+    }
+
+    public boolean hasNativeTypes() {
+        return doc.has(DETAILS, NATIVE_TYPES);
+    }
+
+    /** Whether a {@link TableStorage} holds something for this entry. */
+    boolean hasStorage() {
+        return isStored() || isNativeView();
     }
 
     public List<TableColumn> columns() {

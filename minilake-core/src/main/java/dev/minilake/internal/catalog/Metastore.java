@@ -61,11 +61,6 @@ public final class Metastore {
         databases.prepareSchema(operation, name);
     }
 
-    /** Makes sure that DuckDB has the catalog's database. */
-    public void prepareCatalog(Operation operation, String catalog) {
-        databases.prepareCatalog(operation, catalog);
-    }
-
     /**
      * Replaces entries of one catalog, whose lock the caller holds. It joins the operation's transaction if there is
      * one, and readers see the change when that commits.

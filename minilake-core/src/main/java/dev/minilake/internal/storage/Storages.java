@@ -6,9 +6,13 @@ import dev.minilake.internal.catalog.TableStorage;
 /** Chooses the storage of each table from its entry. */
 public final class Storages {
     private final TableStorage managed = new ManagedStorage();
+    private final TableStorage nativeViews = new NativeViews();
     private final TableStorage unread = new UnreadStorage();
 
     public TableStorage of(Entry table) {
+        if (table.isNativeView()) {
+            return nativeViews;
+        }
         return "MANAGED".equals(table.tableType()) ? managed : unread;
     }
 }

@@ -3,6 +3,7 @@ package dev.minilake.internal.sql.session;
 import dev.minilake.sql.DataType;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a statement, read once and by one thread at a time. It must be closed. */
@@ -24,6 +25,31 @@ public interface Cursor extends AutoCloseable {
     /** The result of a statement that returns nothing. */
     static Cursor empty() {
         return of(List.of(), List.of());
+    }
+
+    /** The rows of a query that is still running. */
+    static Cursor live(List<DataType.Field> columns, Supplier<@Nullable Object @Nullable []> next, Runnable close) {
+        return new Cursor() {
+            @Override
+            public List<DataType.Field> columns() {
+                return columns;
+            }
+
+            @Override
+            public @Nullable Object @Nullable [] next() {
+                return next.get();
+            }
+
+            @Override
+            public boolean isLive() {
+                return true;
+            }
+
+            @Override
+            public void close() {
+                close.run();
+            }
+        };
     }
 
     /** Rows that are already in memory. */

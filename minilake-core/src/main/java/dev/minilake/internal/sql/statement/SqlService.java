@@ -19,7 +19,10 @@ import dev.minilake.internal.sql.session.Sessions;
 import dev.minilake.internal.sql.statement.context.Context;
 import dev.minilake.internal.sql.statement.context.SessionState;
 import dev.minilake.internal.sql.statement.ddl.Views;
+import dev.minilake.internal.sql.statement.duck.DuckDialect;
+import dev.minilake.internal.sql.statement.duck.DuckText;
 import dev.minilake.sql.DataType;
+import dev.minilake.sql.Dialect;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
@@ -63,11 +66,12 @@ public final class SqlService implements Sessions, Definitions {
     @Override
     public Entry view(Entry draft, String query) {
         SessionState home = SessionState.in(draft.name().catalog(), draft.name().schema());
-        return engine.run(operation -> Views.define(
-                context(operation, new AtomicReference<>(home), Parameters.NONE),
-                draft,
-                new Sourced<>(SqlParser.query(query), query),
-                List.of()));
+        return engine.run(operation -> {
+            Context context = context(operation, new AtomicReference<>(home), Parameters.NONE);
+            return settings.dialect() == Dialect.DUCKDB
+                    ? new DuckDialect(context, query).view(draft, query)
+                    : Views.define(context, draft, new Sourced<>(SqlParser.query(query), query), List.of());
+        });
     }
 
     long resets() {
@@ -79,11 +83,15 @@ public final class SqlService implements Sessions, Definitions {
     }
 
     List<String> split(String script) {
-        return SqlParser.split(script);
+        return settings.dialect() == Dialect.DUCKDB ? DuckText.split(script) : SqlParser.split(script);
     }
 
     /** Runs a statement, again if another changed the shape of one of its tables between its analysis and its start. */
     Cursor run(Operation operation, AtomicReference<SessionState> session, String text, Parameters parameters) {
+        if (settings.dialect() == Dialect.DUCKDB) {
+            Context context = context(operation, session, parameters);
+            return new DuckDialect(context, text).run(statement -> Dispatcher.run(context, statement));
+        }
         Statement statement = SqlParser.statement(text);
         for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
             Context context = context(operation, session, parameters);

@@ -17,7 +17,6 @@ import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Parameters;
-import dev.minilake.sql.DataType.Field;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -105,6 +104,11 @@ public final class Context {
         return analyzer;
     }
 
+    /** Whether the statement was given a value for the named parameter. */
+    public boolean isBound(String parameter) {
+        return parameters.named().containsKey(parameter);
+    }
+
     Parameters parameters() {
         return parameters;
     }
@@ -173,6 +177,9 @@ public final class Context {
 
     /** Opens a table's rows, and notes that the statement depends on its shape. */
     public StoredTable open(Entry table) {
+        if (table.hasNativeTypes()) {
+            throw SqlError.unsupported("using " + table.name().quoted() + " from Databricks SQL: it has DuckDB's own types");
+        }
         reads.add(table);
         return catalog.storage(table).open(operation, table);
     }
@@ -189,30 +196,7 @@ public final class Context {
 
     /** Starts a query; the cursor reads its rows as they come. */
     public Cursor query(Result query) {
-        return stream(query.columns(), runner().query(query.plan()));
-    }
-
-    public static Cursor stream(List<Field> columns, DuckRows rows) {
-        return new Cursor() {
-            @Override
-            public List<Field> columns() {
-                return columns;
-            }
-
-            @Override
-            public @Nullable Object @Nullable [] next() {
-                return rows.next();
-            }
-
-            @Override
-            public boolean isLive() {
-                return true;
-            }
-
-            @Override
-            public void close() {
-                rows.close();
-            }
-        };
+        DuckRows rows = runner().query(query.plan());
+        return Cursor.live(query.columns(), rows::next, rows::close);
     }
 }

@@ -122,7 +122,7 @@ public final class Lookup implements Environment {
             throw SqlError.unsupported("time travel (VERSION AS OF and TIMESTAMP AS OF)");
         } else if (!options.isEmpty()) {
             throw SqlError.unsupported("WITH options on a table");
-        } else if (entry.isView()) {
+        } else if (entry.isView() && !entry.isNativeView()) {
             return new Environment.View(
                     entry.name().parts(),
                     entry.fields(),
