@@ -92,13 +92,13 @@ final class Expressions {
             }
             return Exprs.and(terms);
         }
-        return asCondition(scalar(node, clause), clause, node.position());
+        return Subqueries.asFilter(asCondition(scalar(node, clause), clause, node.position()));
     }
 
     private Expr conjunct(Expression node, String clause) {
         Argument term = scalar(node, clause);
         if (term.type().equals(BOOLEAN)) {
-            return term.expr();
+            return Subqueries.asFilter(term.expr());
         }
         return context.analysis().nested(node.position(), () -> context.call("and", Argument.of(Exprs.TRUE), term).expr());
     }
@@ -146,7 +146,7 @@ final class Expressions {
         } else if (node instanceof Expression.Exists exists) {
             return new Subqueries(this).exists(exists.query());
         } else if (node instanceof Expression.InQuery in) {
-            return new Subqueries(this).in(in);
+            return new Subqueries(this).in(in, false);
         } else if (node instanceof Expression.Lambda lambda) {
             return new Argument(Exprs.nullOf(DataType.VOID), "lambdafunction()", null, false, new OpenLambda(this, lambda));
         }
@@ -159,7 +159,9 @@ final class Expressions {
         } else if (node instanceof Expression.Or or) {
             return call("or", or.terms());
         } else if (node instanceof Expression.Not not) {
-            return call("not", List.of(not.operand()));
+            return not.operand() instanceof Expression.InQuery in
+                    ? new Subqueries(this).in(in, true)
+                    : call("not", List.of(not.operand()));
         } else if (node instanceof Expression.IsNull test) {
             return call(test.negated() ? "isnotnull" : "isnull", List.of(test.operand()));
         } else if (node instanceof Expression.Between between) {
@@ -240,7 +242,8 @@ final class Expressions {
             value = Objects.requireNonNullElse(special(text), value);
         }
         Expr result = Casts.cast(value, type, new ValueCasts(context.environment().zone(), node.lenient()));
-        return new Argument(result, (node.lenient() ? "TRY_CAST(" : "CAST(") + operand.text() + " AS " + type + ")");
+        String text = (node.lenient() ? "TRY_CAST(" : "CAST(") + operand.text() + " AS " + type + ")";
+        return new Argument(result, Types.isNested(type) ? operand.text() : text);
     }
 
     /** The moment that 'epoch', 'today' and the like stand for. */

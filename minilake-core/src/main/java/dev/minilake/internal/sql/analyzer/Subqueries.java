@@ -7,6 +7,7 @@ import dev.minilake.internal.sql.ast.Query;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.internal.sql.value.Types;
@@ -50,7 +51,8 @@ final class Subqueries {
         return new Argument(subquery("EXISTS ($Q)", plan(query), List.of(), BOOLEAN), "exists(" + outer.text() + ")");
     }
 
-    Argument in(Expression.InQuery node) {
+    /** Spark runs these as joins, and so gives false where the standard says NULL. */
+    Argument in(Expression.InQuery node, boolean negated) {
         Argument value = expressions.resolve(node.value());
         Plan plan = plan(node.query());
         List<Expr.Column> output = plan.output();
@@ -69,8 +71,15 @@ final class Subqueries {
             cast.add(context.cast(operand, comparable(operand.type(), output.get(cast.size()).type())));
         }
         Plan matching = context.castAll(plan, cast.stream().map(Expr::type).toList());
-        return new Argument(
-                subquery(membership(cast.size()), matching, cast, BOOLEAN), "(" + value.text() + " IN (listquery(" + outer.text() + ")))");
+        Expr member = subquery(membership(cast.size()), matching, cast, BOOLEAN);
+        String text = "(" + value.text() + " IN (listquery(" + outer.text() + ")))";
+        return new Argument(Exprs.isTrue(negated ? Exprs.not(member) : member), negated ? "(NOT " + text + ")" : text);
+    }
+
+    /** A filter takes NULL as false anyway, and DuckDB plans a bare IN as a semi join. */
+    static Expr asFilter(Expr condition) {
+        List<Expr> parts = condition.children();
+        return parts.size() == 1 && condition.equals(Exprs.isTrue(parts.get(0))) ? parts.get(0) : condition;
     }
 
     private static DataType comparable(DataType left, DataType right) {

@@ -23,12 +23,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Applies an OVER clause to a function. */
 final class Windows {
+    private static final Set<String> WHOLE_PARTITION_ONLY = Set.of("median", "percentile_cont", "percentile_disc");
+
     private final Expressions expressions;
     private final Context context;
     private final Window window;
@@ -91,6 +94,10 @@ final class Windows {
             throw SqlError.of("WINDOW_FUNCTION_FRAME_NOT_ORDERED", "Window function %s requires the window to be ordered. Add ORDER BY.", name);
         }
         Window.Frame written = window.frame();
+        boolean bounded = written != null && (written.start().kind() != BoundKind.UNBOUNDED_PRECEDING || written.end().kind() != BoundKind.UNBOUNDED_FOLLOWING);
+        if (WHOLE_PARTITION_ONLY.contains(name) && (bounded || !order.isEmpty())) {
+            throw SqlError.of("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", "Cannot specify ORDER BY or a window frame for \"%s\".", function.text());
+        }
         String fixed = ordered ? fixedFrame(name, function) : null;
         String frame = written == null ? "" : frame(written);
         String shown = written != null ? frameText(written) : fixed != null ? fixed : order.isEmpty()

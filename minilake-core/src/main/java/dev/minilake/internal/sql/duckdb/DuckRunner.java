@@ -54,6 +54,10 @@ public final class DuckRunner implements AutoCloseable {
             return new DuckRows(statement, statement.executeQuery(sql), output.stream().map(Expr::type).toList());
         } catch (SQLException e) {
             closeQuietly(statement, e);
+            if (String.valueOf(e.getMessage()).endsWith("Invalid result set")) {
+                // The driver drops the message of a streaming query that fails before its first rows. Not so for this.
+                update("EXPLAIN ANALYZE " + sql);
+            }
             throw DuckErrors.translate(e);
         }
     }

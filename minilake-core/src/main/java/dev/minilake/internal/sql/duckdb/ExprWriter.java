@@ -7,6 +7,7 @@ import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.plan.SortKey;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Kind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -79,6 +80,8 @@ final class ExprWriter {
             return DuckTypes.text(text);
         } else if (value instanceof Boolean || (value instanceof Integer number && number >= 0)) {
             return value.toString();
+        } else if (type.kind() == Kind.STRUCT && type.fields().isEmpty()) {
+            return "CAST(row(NULL) AS " + DuckTypes.of(type) + ")";
         } else if (Types.isNumeric(type)) {
             String digits = value instanceof BigDecimal decimal ? decimal.toPlainString() : value.toString();
             return "CAST('" + digits + "' AS " + DuckTypes.of(type) + ")";

@@ -299,6 +299,10 @@ public final class Exprs {
         return exact(BOOLEAN, "NOT $1", condition);
     }
 
+    public static Expr isTrue(Expr condition) {
+        return exact(BOOLEAN, "$1 IS TRUE", condition);
+    }
+
     public static Expr isNull(Expr value) {
         return exact(BOOLEAN, "$1 IS NULL", value);
     }

@@ -41,6 +41,15 @@ public final class Coercion {
         return common == null || types.stream().anyMatch(type -> isString(type) && !isString(common)) ? null : common;
     }
 
+    /** As {@link #commonWithoutParsing}, where a decimal is not widened either. */
+    public static @Nullable DataType tightest(DataType left, DataType right) {
+        DataType common = commonWithoutParsing(List.of(left, right));
+        if (common == null || left.equals(right) || isVoid(left) || isVoid(right) || !(isDecimal(left) || isDecimal(right))) {
+            return common;
+        }
+        return common.equals(isIntegral(left) ? right : isIntegral(right) ? left : DataType.VOID) ? common : null;
+    }
+
     public static @Nullable DataType common(DataType left, DataType right) {
         if (left.equals(right) || isVoid(right)) {
             return left;

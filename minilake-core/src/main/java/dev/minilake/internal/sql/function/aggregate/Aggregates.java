@@ -130,8 +130,13 @@ public final class Aggregates {
                 : Types.isIntegral(from) ? BIGINT : Types.isFloating(from) ? DOUBLE : from;
         Expr sum = of(call, "sum", type, value);
         // DuckDB lets a sum of decimals grow past 38 digits.
-        String checked = Types.isDecimal(from) && from.precision() + 10 > DataType.MAX_PRECISION ? "CAST($1 AS VARCHAR)" : "$1";
-        return call.name().startsWith("try_") ? exact(type, "TRY_CAST(" + checked + " AS $T)", sum) : sql(type, checked, sum);
+        boolean lenient = call.name().startsWith("try_");
+        if (Types.isDecimal(from) && from.precision() + 10 > DataType.MAX_PRECISION) {
+            Expr largest = Exprs.literal(new BigDecimal("9".repeat(DataType.MAX_PRECISION)).movePointLeft(type.scale()), type);
+            Expr overflow = lenient ? Exprs.nullOf(type) : Exprs.raise(type, "ARITHMETIC_OVERFLOW", "Overflow in sum of decimals.");
+            return Exprs.when(exact(BOOLEAN, "abs($1) > $2", sum, largest), overflow, sum);
+        }
+        return lenient ? exact(type, "TRY_CAST($1 AS $T)", sum) : sql(type, "$1", sum);
     }
 
     private static Expr average(Call call) {

@@ -84,10 +84,15 @@ public final class ArrayFunctions {
         return array;
     }
 
+    /** The type in which a member and a value meet. Spark widens decimals only to test for membership. */
+    static @Nullable DataType searched(Call call, DataType member, DataType value) {
+        return call.name().contains("contains") ? Coercion.commonWithoutParsing(List.of(member, value)) : Coercion.tightest(member, value);
+    }
+
     /** The array and a value, with elements of one type. */
     private static List<Expr> withElement(Call call, int index) {
         Expr array = call.array(0);
-        DataType element = Coercion.commonWithoutParsing(List.of(array.type().elementType(), call.type(index)));
+        DataType element = searched(call, array.type().elementType(), call.type(index));
         if (element == null) {
             throw call.typeError("ARRAY_FUNCTION_DIFF_TYPES", "The value has the type \"" + call.type(index) + "\", and the array is \"" + array.type() + "\".");
         }
@@ -96,7 +101,7 @@ public final class ArrayFunctions {
 
     private static List<Expr> pair(Call call) {
         DataType element = call.args().stream().allMatch(arg -> arg.type().kind() == Kind.ARRAY)
-                ? Coercion.commonWithoutParsing(List.of(call.type(0).elementType(), call.type(1).elementType()))
+                ? Coercion.tightest(call.type(0).elementType(), call.type(1).elementType())
                 : null;
         if (element == null) {
             throw call.typeError("BINARY_ARRAY_DIFF_TYPES", "Input to function `" + call.name() + "` should be two arrays with the same element type.");

@@ -46,7 +46,7 @@ public final class MapFunctions {
     /** The map and the key, with keys of one type. */
     static List<Expr> withKey(Call call) {
         DataType map = call.map(0).type();
-        DataType key = Coercion.commonWithoutParsing(List.of(map.keyType(), call.type(1)));
+        DataType key = ArrayFunctions.searched(call, map.keyType(), call.type(1));
         if (key == null) {
             throw call.typeError("MAP_FUNCTION_DIFF_TYPES", "The key has the type \"" + call.type(1) + "\", and the map is \"" + map + "\".");
         }
