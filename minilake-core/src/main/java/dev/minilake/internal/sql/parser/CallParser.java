@@ -119,7 +119,7 @@ final class CallParser extends Grammar {
             case "trim" -> holds("FROM") ? trim(position) : null;
             case "substr", "substring" -> holds("FROM") ? separated("substring", position, "FROM", "FOR") : null;
             case "overlay" -> holds("PLACING") ? separated(word, position, "PLACING", "FROM", "FOR") : null;
-            case "position" -> holds("IN") && !holds(",") ? separated(word, position, "IN") : null;
+            case "position" -> holds("IN") && !holds(",") ? separated("locate", position, "IN") : null;
             case "timestampadd", "dateadd", "date_add" -> withUnit(word, "timestampadd", position);
             case "timestampdiff", "datediff", "date_diff", "timediff" -> withUnit(word, "timestampdiff", position);
             default -> null;

@@ -55,7 +55,7 @@ final class ExpressionParser extends Grammar {
         }
         return !CLAUSES.contains(in.peek().key())
                 || in.closesAt(1)
-                || (in.peek(1).is("FROM") && !in.atAny("FROM", "UNION", "INTERSECT", "EXCEPT", "MINUS"));
+                || (in.peek(1).is("FROM") && !in.closesAt(2) && !in.atAny("UNION", "INTERSECT", "EXCEPT", "MINUS"));
     }
 
     private Expression disjunction() {

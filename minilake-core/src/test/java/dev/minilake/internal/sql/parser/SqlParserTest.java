@@ -32,7 +32,7 @@ class SqlParserTest {
             SELECT a NOT LIKE ALL ('x', 'y') # SELECT NOT like(a, 'x') AND NOT like(a, 'y')
             SELECT a IS DISTINCT FROM b, a IS TRUE # SELECT NOT a <=> b, a <=> true
             SELECT a::array<array<int>> # SELECT CAST(a AS ARRAY<ARRAY<INTEGER>>)
-            SELECT trim(LEADING 'x' FROM a), position('x' IN a) # SELECT ltrim('x', a), position('x', a)
+            SELECT trim(LEADING 'x' FROM a), position('x' IN a) # SELECT ltrim('x', a), locate('x', a)
             SELECT substr(a FROM 1 FOR 2), extract(year FROM a) # SELECT substring(a, 1, 2), extract('year', a)
             SELECT 'a' "b", r'\\n', '\\u0041\\101' # SELECT 'ab', '\\\\n', 'AA'
             SELECT INTERVAL 1 DAY 2 HOURS # SELECT INTERVAL '1 02' DAY TO HOUR

@@ -64,8 +64,9 @@ public final class TemporalOperators {
     }
 
     private static boolean areIntervals(DataType left, DataType right) {
-        return (Types.isInterval(left) || Types.isInterval(right))
-                && (left.kind() == right.kind() || Types.isVoid(left) || Types.isVoid(right));
+        boolean untyped = Types.isVoid(left) || Types.isVoid(right);
+        return (Types.isInterval(left) && left.kind() == right.kind())
+                || (untyped && (Types.isAnsiInterval(left) || Types.isAnsiInterval(right)));
     }
 
     private static Expr add(Call call) {
@@ -141,7 +142,7 @@ public final class TemporalOperators {
             return call.java(DATE, a -> plusCalendar(a.date(0), (CalendarInterval) a.get(1)), call.arg(index), interval);
         }
         Expr moved = shiftTimestamp(call, Times.timestamp(call, index), interval);
-        return Types.isString(type) ? call.cast(moved, STRING) : moved;
+        return Types.isString(type) || Types.isVoid(type) ? call.cast(moved, STRING) : moved;
     }
 
     private static Expr shiftTimestamp(Call call, Expr time, Expr interval) {

@@ -33,7 +33,7 @@ public final class MiscFunctions {
                         .rule(call -> literal(call.context().currentSchema())),
                 function("current_user").alias("user", "session_user").rule(call -> literal(call.context().currentUser())),
                 function("monotonically_increasing_id").rule(MiscFunctions::increasingId),
-                function("raise_error", STRING).rule(call -> Exprs.raise(VOID, USER_ERROR, call.arg(0))),
+                function("raise_error", STRING).rule(MiscFunctions::raise),
                 function("spark_partition_id").shownAs("SPARK_PARTITION_ID").rule(call -> literal(0)),
                 function("typeof").arity(1).rule(call -> literal(Types.simpleName(call.type(0)))),
                 function("version").rule(call -> literal("4.1.0 " + "0".repeat(40))),
@@ -48,6 +48,11 @@ public final class MiscFunctions {
                 unsupported("reflect", "statements may not call Java methods").alias("java_method", "try_reflect"),
                 unsupported("st_asbinary", "it needs the geospatial types")
                         .alias("st_geogfromwkb", "st_geomfromwkb", "st_setsrid", "st_srid"));
+    }
+
+    private static Expr raise(Call call) {
+        call.showAs("raise_error(" + USER_ERROR + ", map(errorMessage, " + call.text(0) + "))");
+        return Exprs.raise(VOID, USER_ERROR, call.arg(0));
     }
 
     private static Expr assertTrue(Call call) {

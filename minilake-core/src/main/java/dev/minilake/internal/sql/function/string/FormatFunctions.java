@@ -116,8 +116,11 @@ public final class FormatFunctions {
         }, args);
     }
 
-    // Spark formats its internal values, in which a date or a timestamp is a number.
+    // Spark formats its internal values, in which a date or a timestamp is a number and a decimal is not.
     private static @Nullable Object asFormatArgument(@Nullable Object value) {
+        if (value instanceof BigDecimal) {
+            return value.toString();
+        }
         if (value instanceof LocalDate date) {
             return (int) date.toEpochDay();
         }

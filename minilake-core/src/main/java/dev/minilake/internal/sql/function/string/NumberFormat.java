@@ -52,7 +52,7 @@ final class NumberFormat {
                 + (groups.isEmpty() ? "()" : "([\\d,\\s]*+)") + (point ? "(?:\\.([\\d\\s]*+))?" : "()") + "(" + signs(suffix) + ")");
         return text -> {
             Matcher match = shape.matcher(text);
-            if (match.matches()) {
+            if (match.matches() && text.startsWith("<") == text.endsWith(">")) {
                 String whole = match.group(2).replaceAll("\\s", "");
                 String fraction = Objects.toString(match.group(3), "").replaceAll("\\s", "");
                 if (fitsGroups(whole) && fraction.length() <= scale && !(whole + fraction).replace(",", "").isEmpty()) {
@@ -92,12 +92,20 @@ final class NumberFormat {
         int at = 0;
         for (String group : groups) {
             if (at > 0) {
-                out.append(Character.isDigit(out.charAt(out.length() - 1)) ? ',' : ' ');
+                appendCell(out, Character.isDigit(out.charAt(out.length() - 1)) ? ',' : ' ');
             }
             String part = digits.substring(at, at + group.length());
-            out.append(group.startsWith("0") ? part.replace(' ', '0') : part);
+            for (char cell : (group.startsWith("0") ? part.replace(' ', '0') : part).toCharArray()) {
+                appendCell(out, cell);
+            }
             at += group.length();
         }
+    }
+
+    // Padding goes before a leading sign.
+    private static void appendCell(StringBuilder out, char cell) {
+        boolean afterSign = !out.isEmpty() && "+-<".indexOf(out.charAt(out.length() - 1)) >= 0;
+        out.insert(out.length() - (cell == ' ' && afterSign ? 1 : 0), cell);
     }
 
     // A sign goes next to the digits, before any padding.

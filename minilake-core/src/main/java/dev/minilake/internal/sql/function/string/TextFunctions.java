@@ -77,7 +77,12 @@ public final class TextFunctions {
         StringBuilder result = new StringBuilder();
         text.toLowerCase(Locale.ROOT).codePoints().forEach(c -> {
             boolean startsWord = result.isEmpty() || result.charAt(result.length() - 1) == ' ';
-            result.appendCodePoint(startsWord ? Character.toTitleCase(c) : c);
+            String upper = startsWord ? Character.toString(c).toUpperCase(Locale.ROOT) : "";
+            if (upper.length() > Character.charCount(c)) {
+                result.append(upper.charAt(0)).append(upper.substring(1).toLowerCase(Locale.ROOT));
+            } else {
+                result.appendCodePoint(startsWord ? Character.toTitleCase(c) : c);
+            }
         });
         return result.toString();
     }
