@@ -106,6 +106,11 @@ public final class Call {
         return arg(index);
     }
 
+    /** The argument, which must have this very type. */
+    public Expr exactly(int index, DataType type) {
+        return require(index, type::equals, type.toString(), type);
+    }
+
     /** A number of any type. A string or an untyped NULL becomes DOUBLE. */
     public Expr numeric(int index) {
         return Types.isString(type(index))

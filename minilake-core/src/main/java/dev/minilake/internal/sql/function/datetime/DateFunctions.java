@@ -67,22 +67,22 @@ public final class DateFunctions {
                 function("months_between", TIMESTAMP, TIMESTAMP, BOOLEAN).defaults(Exprs.TRUE).rule(DateFunctions::monthsBetween),
                 function("next_day", DATE, STRING).java(DATE, a -> a.date(0).with(TemporalAdjusters.next(dayOfWeek(a.string(1))))),
                 function("timestamp_micros").alias("timestamp_millis").arity(1).rule(DateFunctions::fromEpoch),
-                function("timestamp_seconds").arity(1).rule(call -> call.java(TIMESTAMP, DateFunctions::fromSeconds, call.numeric(0))),
+                function("timestamp_seconds").arity(1).rule(call -> call.java(TIMESTAMP, DateFunctions::fromSeconds, call.require(0, Types::isNumeric, "NUMERIC", INT))),
                 function("timestampadd").arity(3).rule(DateFunctions::timestampAdd),
                 function("timestampdiff").arity(3).rule(DateFunctions::timestampDiff),
                 function("to_utc_timestamp", TIMESTAMP, STRING)
                         .java(TIMESTAMP, a -> rezone(a.instant(0), ZoneOffset.UTC, DateTimes.zone(a.string(1)))),
                 function("trunc", DATE, STRING).rule(DateFunctions::truncateDate),
-                function("unix_date", DATE).sql(INT, "$1 - DATE '1970-01-01'"),
-                function("unix_micros", TIMESTAMP).sql(BIGINT, "epoch_us($1)"),
-                function("unix_millis", TIMESTAMP).rule(call -> sinceEpoch(call.arg(0), 1000)),
-                function("unix_seconds", TIMESTAMP).rule(call -> sinceEpoch(call.arg(0), Intervals.MICROS_PER_SECOND)),
+                function("unix_date").arity(1).rule(call -> sql(INT, "$1 - DATE '1970-01-01'", call.exactly(0, DATE))),
+                function("unix_micros").arity(1).rule(call -> sinceEpoch(call, 1)),
+                function("unix_millis").arity(1).rule(call -> sinceEpoch(call, 1000)),
+                function("unix_seconds").arity(1).rule(call -> sinceEpoch(call, Intervals.MICROS_PER_SECOND)),
                 unsupported("current_time", NO_TIME_TYPE).alias("make_time", "time", "time_diff", "time_trunc", "to_time", "try_to_time"));
     }
 
     /** Whole units since the epoch, rounded down. */
-    private static Expr sinceEpoch(Expr timestamp, long micros) {
-        Expr amount = exact(BIGINT, "epoch_us($1)", timestamp);
+    private static Expr sinceEpoch(Call call, long micros) {
+        Expr amount = exact(BIGINT, "epoch_us($1)", call.exactly(0, TIMESTAMP));
         return sql(BIGINT, "$1 // $2 - CASE WHEN $1 % $2 < 0 THEN 1 ELSE 0 END", amount, literal(micros));
     }
 
@@ -123,8 +123,7 @@ public final class DateFunctions {
 
     private static Expr fromEpoch(Call call) {
         long unit = call.name().endsWith("millis") ? 1000 : 1;
-        Expr amount = Types.isString(call.type(0)) ? call.as(0, BIGINT) : call.integral(0);
-        return call.java(TIMESTAMP, a -> DateTimes.instant(Math.multiplyExact(a.longAt(0), unit)), amount);
+        return call.java(TIMESTAMP, a -> DateTimes.instant(Math.multiplyExact(a.longAt(0), unit)), call.integral(0));
     }
 
     private static @Nullable Instant fromSeconds(Args a) {

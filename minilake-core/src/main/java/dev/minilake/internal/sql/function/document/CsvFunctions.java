@@ -42,7 +42,7 @@ public final class CsvFunctions {
         }
         Options options = new Options(call, 2);
         CsvLine csv = new CsvLine(options);
-        return call.java(type, a -> read(a.string(0), csv, type, options), call.require(0, Types::isString, "STRING", STRING));
+        return call.java(type, a -> read(a.string(0), csv, type, options), call.exactly(0, STRING));
     }
 
     private static @Nullable Object read(String line, CsvLine csv, DataType type, Options options) {
@@ -84,7 +84,8 @@ public final class CsvFunctions {
             for (Object value : a.list(0)) {
                 cells.add(value == null ? null : text(value, Values.memberType(type, cells.size()), options));
             }
-            return csv.join(cells);
+            String line = csv.join(cells);
+            return line.isEmpty() ? null : line;
         }, call.arg(0));
     }
 

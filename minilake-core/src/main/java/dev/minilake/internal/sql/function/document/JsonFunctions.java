@@ -27,7 +27,7 @@ public final class JsonFunctions {
     public static List<Builtin> rows() {
         return List.of(
                 function("from_json").arity(2, 3).rule(JsonFunctions::fromJson),
-                function("get_json_object", STRING, STRING).rule(JsonFunctions::getJsonObject),
+                function("get_json_object").arity(2).rule(JsonFunctions::getJsonObject),
                 function("json path").arity(2).rule(JsonFunctions::extract),
                 function("json_array_length").arity(1).rule(call -> inspect(call, INT, json -> json.isArray() ? json.children().size() : null)),
                 function("json_object_keys")
@@ -41,7 +41,7 @@ public final class JsonFunctions {
         return call.java(type, a -> {
             Json json = Json.parse(a.string(0), Json.LENIENT);
             return json == null ? null : question.apply(json);
-        }, call.require(0, Types::isString, "STRING", STRING));
+        }, call.exactly(0, STRING));
     }
 
     private static Expr getJsonObject(Call call) {
@@ -50,7 +50,7 @@ public final class JsonFunctions {
             Json json = Json.parse(a.string(0), Json.LENIENT);
             Path path = paths.get(a.string(1)).orElse(null);
             return json == null || path == null ? null : JsonSearch.getJsonObject(json, path);
-        }, call.args());
+        }, call.exactly(0, STRING), call.exactly(1, STRING));
     }
 
     private static Expr extract(Call call) {
@@ -79,13 +79,13 @@ public final class JsonFunctions {
         if (type.kind() == Kind.MAP) {
             call.showAs("entries");
         }
-        return call.java(type, a -> reader.read(a.string(0), type), call.require(0, Types::isString, "STRING", STRING));
+        return call.java(type, a -> reader.read(a.string(0), type), call.exactly(0, STRING));
     }
 
     private static Expr toJson(Call call) {
         DataType type = call.type(0);
         JsonWriter writer = new JsonWriter(new Options(call, 1));
-        checkDocument(call, type);
+        checkDocument(call, Types.isVoid(type) ? VARIANT : type);
         return call.java(STRING, a -> writer.write(a.get(0), type, 0), call.arg(0));
     }
 

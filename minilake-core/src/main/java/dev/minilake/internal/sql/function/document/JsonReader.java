@@ -201,7 +201,7 @@ final class JsonReader {
 
     private static byte @Nullable [] base64(String text) {
         try {
-            return Base64.getDecoder().decode(text);
+            return text.length() % 4 == 0 ? Base64.getDecoder().decode(text) : null;
         } catch (IllegalArgumentException e) {
             return null;
         }

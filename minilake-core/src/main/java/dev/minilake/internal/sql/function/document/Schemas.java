@@ -54,7 +54,7 @@ final class Schemas {
 
     /** The constant text that a {@code schema_of_} function looks at. */
     static String sample(Call call) {
-        call.require(0, Types::isString, "STRING", STRING);
+        call.exactly(0, STRING);
         return call.requiredConstant(0, STRING).toString();
     }
 

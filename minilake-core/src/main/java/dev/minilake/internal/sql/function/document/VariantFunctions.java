@@ -19,7 +19,6 @@ import dev.minilake.internal.sql.value.Variant;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Kind;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -38,14 +37,13 @@ public final class VariantFunctions {
                         .rule(call -> call.javaOnNulls(BOOLEAN, a -> Variant.NULL.equals(a.nullable(0)), variant(call))),
                 function("parse_json").arity(1).rule(call -> call.java(VARIANT, a -> Variant.parse(a.string(0)), text(call))),
                 function("schema_of_variant").arity(1).rule(call -> call.java(STRING, a -> spell(typeOf((Variant) a.get(0))), variant(call))),
+                function("schema_of_variant_agg")
+                        .arity(1)
+                        .kind(Builtin.Kind.AGGREGATE)
+                        .rule(call -> call.java(STRING, a -> commonSchema(a.list(0)), call.invoke("collect_list", variant(call)))),
                 function("to_variant_object").arity(1).rule(VariantFunctions::toObject),
                 function("try_parse_json").arity(1).rule(call -> call.java(VARIANT, Exprs.orNull(a -> Variant.parse(a.string(0))), text(call))),
                 function("variant_get").alias("try_variant_get").arity(2, 3).rule(VariantFunctions::get));
-    }
-
-    /** The schema that describes all the given variants, as {@code schema_of_variant_agg} gives it. */
-    public static String schemaOf(List<?> variants) {
-        return spell(merged(variants.stream().filter(Objects::nonNull).map(Variant.class::cast)));
     }
 
     static @Nullable Variant find(Variant root, Path path) {
@@ -71,11 +69,11 @@ public final class VariantFunctions {
     }
 
     private static Expr variant(Call call) {
-        return call.require(0, VARIANT::equals, "VARIANT", VARIANT);
+        return call.exactly(0, VARIANT);
     }
 
     private static Expr text(Call call) {
-        return call.require(0, Types::isString, "STRING", STRING);
+        return call.exactly(0, STRING);
     }
 
     private static Expr get(Call call) {
@@ -105,6 +103,10 @@ public final class VariantFunctions {
             return Schemas.struct(fields);
         }
         return variant.type().kind() == Kind.ARRAY ? DataType.array(merged(variant.elements().stream())) : variant.type();
+    }
+
+    private static String commonSchema(List<?> variants) {
+        return spell(merged(variants.stream().map(Variant.class::cast)));
     }
 
     private static DataType merged(Stream<Variant> variants) {

@@ -137,7 +137,7 @@ public final class XmlFunctions {
             XmlReader reader = new XmlReader(options);
             Object row = document == null ? null : reader.convert(document.getDocumentElement(), type);
             return document == null || reader.failed() ? options.malformed(a.string(0), row, type) : row;
-        }, call.require(0, Types::isString, "STRING", STRING));
+        }, call.exactly(0, STRING));
     }
 
     private static Expr schemaOf(Call call) {

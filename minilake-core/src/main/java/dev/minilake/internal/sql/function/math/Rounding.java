@@ -32,7 +32,7 @@ final class Rounding {
             Expr value = call.numeric(0);
             if (!call.isConstant(1) || !call.type(1).equals(INT) || call.constant(1) == null) {
                 throw SqlError.of(
-                        call.isConstant(1) && !Types.isVoid(call.type(1)) ? "INVALID_PARAMETER_VALUE.INTEGER" : "NON_FOLDABLE_ARGUMENT",
+                        "NON_FOLDABLE_ARGUMENT",
                         "The function `%s` requires the parameter `scale` to be a constant \"INT\".",
                         call.name());
             }

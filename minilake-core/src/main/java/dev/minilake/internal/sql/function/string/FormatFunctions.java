@@ -6,6 +6,7 @@ import static dev.minilake.internal.sql.plan.Exprs.literal;
 import static dev.minilake.internal.sql.plan.Exprs.nullOf;
 import static dev.minilake.sql.DataType.BIGINT;
 import static dev.minilake.sql.DataType.BINARY;
+import static dev.minilake.sql.DataType.DOUBLE;
 import static dev.minilake.sql.DataType.INT;
 import static dev.minilake.sql.DataType.STRING;
 
@@ -74,7 +75,7 @@ public final class FormatFunctions {
     }
 
     private static Expr formatNumber(Call call) {
-        Expr format = Types.isString(call.type(1)) ? call.arg(1) : call.as(1, INT);
+        Expr format = Types.isString(call.type(1)) ? call.arg(1) : call.exactly(1, INT);
         Recent<DecimalFormat> formats = new Recent<>(FormatFunctions::decimalFormat);
         return call.java(STRING, a -> {
             String pattern = a.get(1).toString();
@@ -88,7 +89,7 @@ public final class FormatFunctions {
             synchronized (formatter) {
                 return formatter.format(a.get(0));
             }
-        }, call.numeric(0), format);
+        }, call.require(0, Types::isNumeric, "NUMERIC", DOUBLE), format);
     }
 
     private static DecimalFormat decimalFormat(String pattern) {
@@ -163,7 +164,7 @@ public final class FormatFunctions {
 
     private static Expr binaryToChar(Call call) {
         String format = String.valueOf(call.constant(1, STRING)).trim().toLowerCase(Locale.ROOT);
-        call.showAs(format.equals("utf-8") ? "decode(" + call.text(0) + ", UTF-8)" : format + "(" + call.text(0) + ")");
+        call.showAs(format.equals("utf-8") ? "decode(" + call.text(0) + ", utf-8)" : format + "(" + call.text(0) + ")");
         return switch (format) {
             case "base64", "hex" -> call.invoke(format, call.arg(0));
             case "utf-8" -> call.invoke("decode", call.arg(0), literal(format));

@@ -41,7 +41,8 @@ public final class TextFunctions {
                 function("initcap", STRING).java(STRING, a -> capitalize(a.string(0))),
                 function("levenshtein", STRING, STRING, INT).arity(2, 3).java(INT, TextFunctions::levenshtein),
                 function("luhn_check", STRING).java(BOOLEAN, a -> passesLuhn(a.string(0))),
-                function("mask", STRING, STRING, STRING, STRING, STRING)
+                function("mask")
+.arity(5)
                         .defaults(literal("X"), literal("x"), literal("n"), nullOf(STRING))
                         .parameters("str", "upperChar", "lowerChar", "digitChar", "otherChar")
                         .rule(TextFunctions::mask),
@@ -136,7 +137,7 @@ public final class TextFunctions {
                 masked.append(a.isNull(index) ? String.valueOf(c) : a.string(index));
             }
             return masked.toString();
-        }, call.args());
+        }, IntStream.range(0, call.size()).mapToObj(i -> call.exactly(i, STRING)).toList());
     }
 
     private static @Nullable List<List<String>> sentences(Args a) {
