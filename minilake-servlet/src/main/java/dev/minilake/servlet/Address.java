@@ -1,5 +1,6 @@
 package dev.minilake.servlet;
 
+import java.util.regex.Pattern;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -16,8 +17,12 @@ import java.util.List;
  * @param path the decoded segments below the mount point
  */
 record Address(String mountPoint, List<String> path) {
+    // A mapping to one of the API's own paths selects routes, and is no prefix.
+    private static final Pattern OWN_PATHS = Pattern.compile("/api(/\\d\\.\\d(/.*)?)?|/\\.well-known|/_minilake");
+
     static Address of(HttpServletRequest request) {
-        boolean hasPrefix = request.getHttpServletMapping().getMappingMatch() == MappingMatch.PATH;
+        boolean hasPrefix = request.getHttpServletMapping().getMappingMatch() == MappingMatch.PATH
+                && !OWN_PATHS.matcher(request.getServletPath()).matches();
         String mount = request.getContextPath() + (hasPrefix ? request.getServletPath() : "");
         List<String> segments = Routes.segments(request.getRequestURI());
         int depth = Math.min(Routes.segments(mount).size(), segments.size());

@@ -25,7 +25,7 @@ class SamplesIT {
         try (MiniLake lake = MiniLake.start()) {
             Tomcat tomcat = MountedServlet.startTomcat(lake, 0, directory);
             try {
-                String host = "http://127.0.0.1:" + tomcat.getConnector().getLocalPort() + "/shop/lake";
+                String host = "http://127.0.0.1:" + tomcat.getConnector().getLocalPort();
 
                 assertThat(new SdkClient(host).placeAnOrder()).containsExactly(List.of("Ana", "459.90"));
                 assertThat(lake.tables().exists("main.default.orders")).isTrue();
