@@ -1,6 +1,5 @@
 package dev.minilake.servlet;
 
-import java.util.regex.Pattern;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -9,6 +8,7 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * Where a request was sent. The path is split before it is decoded, so that a name may hold any character.

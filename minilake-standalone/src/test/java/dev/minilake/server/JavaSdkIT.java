@@ -21,6 +21,7 @@ import com.databricks.sdk.service.catalog.DeleteCatalogRequest;
 import com.databricks.sdk.service.catalog.ListCatalogsRequest;
 import com.databricks.sdk.service.catalog.TableType;
 import com.databricks.sdk.service.catalog.UpdateCatalog;
+import com.databricks.sdk.service.iam.MeRequest;
 import com.databricks.sdk.service.jobs.CreateJob;
 import com.databricks.sdk.service.jobs.RunNow;
 import com.databricks.sdk.service.jobs.RunResultState;
@@ -33,12 +34,11 @@ import com.databricks.sdk.service.sql.CreateQueryRequestQuery;
 import com.databricks.sdk.service.sql.CreateWarehouseRequest;
 import com.databricks.sdk.service.sql.EditWarehouseRequest;
 import com.databricks.sdk.service.sql.ExecuteStatementRequest;
-import com.databricks.sdk.service.sql.State;
-import com.databricks.sdk.service.sql.StopRequest;
 import com.databricks.sdk.service.sql.StartRequest;
-import com.databricks.sdk.service.iam.MeRequest;
+import com.databricks.sdk.service.sql.State;
 import com.databricks.sdk.service.sql.StatementResponse;
 import com.databricks.sdk.service.sql.StatementState;
+import com.databricks.sdk.service.sql.StopRequest;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -116,8 +116,10 @@ class JavaSdkIT {
                         .get())
                 .extracting("name", "clusterSize", "autoStopMins")
                 .containsExactly("dev", "Small", 30L);
-        assertThat(client.warehouses().stop(new StopRequest().setId(id)).get().getState()).isEqualTo(State.STOPPED);
-        assertThat(client.warehouses().start(new StartRequest().setId(id)).get().getState()).isEqualTo(State.RUNNING);
+        assertThat(client.warehouses().stop(new StopRequest().setId(id)).get().getState())
+                .isEqualTo(State.STOPPED);
+        assertThat(client.warehouses().start(new StartRequest().setId(id)).get().getState())
+                .isEqualTo(State.RUNNING);
         client.warehouses().delete(id);
         assertThatThrownBy(() -> client.warehouses().get(id)).isInstanceOf(ResourceDoesNotExist.class);
     }

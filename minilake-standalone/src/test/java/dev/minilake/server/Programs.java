@@ -13,7 +13,8 @@ import java.util.concurrent.TimeUnit;
 /** Runs other programs for tests. One that is missing, fails or hangs fails the test. */
 public final class Programs {
     /** The top of the checkout. */
-    public static final Path ROOT = Path.of(System.getProperty("minilake.root", "..")).toAbsolutePath();
+    public static final Path ROOT =
+            Path.of(System.getProperty("minilake.root", "..")).toAbsolutePath();
 
     private static final int TIMEOUT_MINUTES = 10;
 

@@ -15,7 +15,8 @@ public final class MountedServlet {
 
     /** All that an existing webapp needs; call it from a {@code ServletContextListener}. */
     static void mount(ServletContext context, MiniLake lake) {
-        context.addServlet("minilake", new MiniLakeServlet(lake)).addMapping("/api/*", "/.well-known/*", "/_minilake/*");
+        context.addServlet("minilake", new MiniLakeServlet(lake))
+                .addMapping("/api/*", "/.well-known/*", "/_minilake/*");
     }
 
     static Tomcat startTomcat(MiniLake lake, int port, Path workDirectory) throws LifecycleException {
@@ -23,8 +24,7 @@ public final class MountedServlet {
         tomcat.setBaseDir(workDirectory.toString());
         tomcat.setPort(port);
         tomcat.getConnector().setProperty("address", "127.0.0.1");
-        tomcat.addContext("", null)
-                .addServletContainerInitializer((classes, context) -> mount(context, lake), null);
+        tomcat.addContext("", null).addServletContainerInitializer((classes, context) -> mount(context, lake), null);
         tomcat.start();
         return tomcat;
     }

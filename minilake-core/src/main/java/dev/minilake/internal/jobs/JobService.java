@@ -143,9 +143,8 @@ public final class JobService implements Jobs, Lifecycle {
         Run run = getRun(runId);
         Collection<Run> tasks = run.tasks().values();
         if (tasks.size() > 1) {
-            throw Fields.invalid(
-                    "Retrieving the output of runs with multiple tasks is not supported."
-+ " Ask for the output of each task's run_id instead.");
+            throw Fields.invalid("Retrieving the output of runs with multiple tasks is not supported."
+                    + " Ask for the output of each task's run_id instead.");
         }
         return new RunOutput(
                 runs.output(tasks.stream().findFirst().orElse(run).id()).with("metadata", run.doc()));

@@ -122,7 +122,14 @@ final class StoredResult {
     private static Doc describe(DataType.Field column, int position) {
         DataType type = column.type();
         Doc info = Doc.of(
-                "name", column.name(), "type_text", type.toString(), "type_name", TypeJson.name(type), "position", position);
+                "name",
+                column.name(),
+                "type_text",
+                type.toString(),
+                "type_name",
+                TypeJson.name(type),
+                "position",
+                position);
         return switch (type.kind()) {
             case DECIMAL -> info.with("type_precision", type.precision()).with("type_scale", type.scale());
             case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL ->
