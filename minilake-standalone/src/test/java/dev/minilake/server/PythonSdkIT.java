@@ -14,6 +14,12 @@ class PythonSdkIT {
     private final MiniLakeServer server = MiniLakeServer.start();
 
     @Test
+    void theSampleRuns() throws Exception {
+        assertThat(Programs.python(Map.of(), "samples/sdk_client.py", server.url()))
+                .contains("[['42']]");
+    }
+
+    @Test
     void pythonClientsWork() throws Exception {
         String output = Programs.python(
                 Map.of("MINILAKE_URL", server.url()),
