@@ -116,7 +116,7 @@ final class Calls {
         Window over = node.over();
         Outer outer = context.outer();
         List<Expr.Column> outerBefore = outer == null ? List.of() : outer.columns();
-        Expressions inner = over != null ? expressions : new Expressions(context, expressions.names().insideAggregate());
+        Expressions inner = new Expressions(context, expressions.names().inside(over != null));
         List<Argument> arguments = arguments(inner, node, name, function);
         List<Argument> sorted = node.withinGroup().stream().map(item -> inner.resolve(item.expression())).toList();
         Expression filterSyntax = node.filter();
@@ -139,7 +139,7 @@ final class Calls {
             result = new Argument(filtered(result.expr(), filter.expr()), result.text() + " FILTER (WHERE " + filter.text() + ")");
         }
         if (over != null) {
-            return new Windows(expressions, over).apply(result, name, function.kind() == Builtin.Kind.WINDOW);
+            return new Windows(inner, over).apply(result, name, function.kind() == Builtin.Kind.WINDOW);
         }
         return outer != null && outer.owns(result.expr())
                 ? result.with(outer.liftAggregate(result.expr(), result.text(), outerBefore))

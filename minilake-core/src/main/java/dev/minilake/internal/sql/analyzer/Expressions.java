@@ -159,9 +159,7 @@ final class Expressions {
         } else if (node instanceof Expression.Or or) {
             return call("or", or.terms());
         } else if (node instanceof Expression.Not not) {
-            return not.operand() instanceof Expression.InQuery in
-                    ? new Subqueries(this).in(in, true)
-                    : call("not", List.of(not.operand()));
+            return negation(not.operand());
         } else if (node instanceof Expression.IsNull test) {
             return call(test.negated() ? "isnotnull" : "isnull", List.of(test.operand()));
         } else if (node instanceof Expression.Between between) {
@@ -178,6 +176,30 @@ final class Expressions {
             throw SqlError.of("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' in an expression.");
         }
         throw SqlError.of("NAMED_PARAMETERS_NOT_SUPPORTED", "A named argument is not allowed in this place.");
+    }
+
+    /** IN (query) is never NULL, so it matters that Spark moves a NOT down to it. */
+    private Argument negation(Expression operand) {
+        if (operand instanceof Expression.InQuery in) {
+            return new Subqueries(this).in(in, true);
+        } else if (!hasInQuery(operand)) {
+            return call("not", List.of(operand));
+        } else if (operand instanceof Expression.Not not) {
+            return resolve(not.operand());
+        }
+        return call(operand instanceof Expression.And ? "or" : "and",
+                terms(operand).stream().<Expression>map(term -> new Expression.Not(term, term.position())).toList());
+    }
+
+    private static boolean hasInQuery(Expression node) {
+        return node instanceof Expression.InQuery || terms(node).stream().anyMatch(Expressions::hasInQuery);
+    }
+
+    private static List<Expression> terms(Expression node) {
+        if (node instanceof Expression.And and) {
+            return and.terms();
+        }
+        return node instanceof Expression.Or or ? or.terms() : node instanceof Expression.Not not ? List.of(not.operand()) : List.of();
     }
 
     private Argument call(String function, List<Expression> operands) {

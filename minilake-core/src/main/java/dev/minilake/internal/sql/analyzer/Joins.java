@@ -33,6 +33,9 @@ final class Joins {
         Scope both = Scope.concat(left.scope(), right.scope());
         Expression on = node.on();
         Expr condition = on == null ? null : context.expressions(both).condition(on, "ON");
+        if (condition != null && !Exprs.isDeterministic(condition)) {
+            throw SqlError.of("INVALID_NON_DETERMINISTIC_EXPRESSIONS", "The condition of a join must be deterministic.");
+        }
         return new From(new Plan.Join(kind, left.plan(), right.plan(), condition, lateral), isFilter(kind) ? left.scope() : both);
     }
 

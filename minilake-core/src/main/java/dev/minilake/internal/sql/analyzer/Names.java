@@ -37,6 +37,24 @@ record Names(
 
         @Nullable
         Argument find(List<String> name);
+
+        /** This lookup, for the arguments of an aggregate or a window. */
+        default Lookup inside(boolean window) {
+            return this;
+        }
+    }
+
+    /** A lookup that aggregates and windows replace by another. */
+    record Switching(Lookup outside, Lookup inAggregate, Lookup inWindow) implements Lookup {
+        @Override
+        public @Nullable Argument find(List<String> name) {
+            return outside.find(name);
+        }
+
+        @Override
+        public Lookup inside(boolean window) {
+            return window ? inWindow : inAggregate;
+        }
     }
 
     static Names of(Context context, Scope scope) {
@@ -51,12 +69,9 @@ record Names(
         return new Names(context, scope, first, last, Stream.concat(inner.stream(), variables.stream()).toList(), windows, pipeline);
     }
 
-    /** An aggregate reads the input's columns before any alias. */
-    Names insideAggregate() {
-        return with(Lookup.NONE, name -> {
-            Argument found = first.find(name);
-            return found != null ? found : last.find(name);
-        });
+    /** For the arguments of an aggregate or a window. */
+    Names inside(boolean window) {
+        return with(first.inside(window), last.inside(window));
     }
 
     Argument resolve(List<String> name) {

@@ -22,9 +22,14 @@ final class Outer {
 
     @Nullable
     Argument find(List<String> name) {
-        Argument found = names.findHere(name);
+        return find(name, true);
+    }
+
+    /** As in Spark, a subquery sees only the query directly around it, and the parameters of the function it is in. */
+    private @Nullable Argument find(List<String> name, boolean adjacent) {
+        Argument found = adjacent || names.last() instanceof Routines.Parameters ? names.findHere(name) : null;
         if (found == null && next != null) {
-            found = next.find(name);
+            found = next.find(name, false);
         } else if (found != null && (found.expr().contains(Expr.Aggregate.class) || found.expr().contains(Expr.Window.class))) {
             return found.with(lift(found.expr(), found.text()));
         }

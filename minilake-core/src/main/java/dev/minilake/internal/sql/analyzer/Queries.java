@@ -44,7 +44,7 @@ final class Queries {
     }
 
     private Result limited(Query query) {
-        Result result = query.body() instanceof QueryBody.Select select
+        Result result = unwrapped(query.body()) instanceof QueryBody.Select select
                 ? new Selects(context, select).plan(query.orderBy())
                 : sorted(compound(query.body()), query.orderBy());
         Expression limit = query.limit();
@@ -54,6 +54,13 @@ final class Queries {
         }
         Plan plan = new Plan.Limit(result.plan(), limit == null ? null : count(limit, "limit"), offset == null ? 0 : count(offset, "offset"));
         return new Result(plan, result.names());
+    }
+
+    /** Parentheses alone do not hide a SELECT's input from ORDER BY. */
+    private static QueryBody unwrapped(QueryBody body) {
+        return body instanceof Query inner && inner.with() == null && inner.orderBy().isEmpty() && inner.limit() == null && inner.offset() == null
+                ? unwrapped(inner.body())
+                : body;
     }
 
     private Result compound(QueryBody body) {
@@ -87,6 +94,9 @@ final class Queries {
         }
         Scope scope = input.named(List.of()).scope();
         List<Argument> columns = scope.columns().stream().map(entry -> new Argument(entry.column(), entry.name())).toList();
+        Names names = Names.of(context, scope);
+        // The columns of a union can still be qualified by the tables of its first input.
+        Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, name -> name.size() > 1 ? names.column(name.subList(1, name.size())) : null));
         List<SortKey> keys = new ArrayList<>();
         for (SortItem item : orderBy) {
             Expression node = item.expression();
@@ -95,7 +105,7 @@ final class Queries {
             } else if (isOrderByAll(orderBy) && scope.find(List.of("all")) == null) {
                 columns.forEach(column -> keys.add(Windows.sortKey(column, item)));
             } else {
-                keys.add(Windows.sortKey(context.expressions(scope).scalar(node, "this ORDER BY"), item));
+                keys.add(Windows.sortKey(expressions.scalar(node, "this ORDER BY"), item));
             }
         }
         return new Result(new Plan.Sort(input.plan(), keys), input.names());

@@ -7,6 +7,7 @@ import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Expands calls of SQL functions in place. */
 final class Routines {
+    /** Finds a function's parameters. */
+    interface Parameters extends Names.Lookup {}
+
     private final Expressions caller;
 
     Routines(Expressions caller) {
@@ -85,7 +89,7 @@ final class Routines {
         Context home = caller.context().in(routine.home());
         Names plain = Names.of(home, Scope.EMPTY);
         String own = routine.name().get(routine.name().size() - 1);
-        Names.Lookup lookup = name -> {
+        Parameters lookup = name -> {
             for (int skipped = name.size() > 1 && name.get(0).equalsIgnoreCase(own) ? 1 : 0; skipped >= 0; skipped--) {
                 for (int i = 0; i < values.size(); i++) {
                     if (routine.parameters().get(i).name().equalsIgnoreCase(name.get(skipped))) {

@@ -31,7 +31,8 @@ final class SelectList {
         this.context = names.context();
         this.names = names;
         this.pipeline = pipeline;
-        Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, this::lateralAlias));
+        Names.Lookup earlier = new Names.Switching(this::lateralAlias, name -> refuseAlias(name, "AGGREGATE_FUNC"), name -> refuseAlias(name, "WINDOW"));
+        Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, earlier));
         for (Expression node : written) {
             List<String> aliases = node instanceof Expression.Alias alias ? alias.names() : List.of();
             Expression bare = node instanceof Expression.Alias alias ? alias.expression() : node;
@@ -121,6 +122,14 @@ final class SelectList {
         String spelled = found.get(0).name();
         Expr value = found.get(0).value().expr() instanceof Expr.Literal constant ? constant : found.get(0).column();
         return names.fields(new Argument(value, "lateralAliasReference(" + spelled + ")", spelled, false, null), name, 1);
+    }
+
+    private @Nullable Argument refuseAlias(List<String> name, String place) {
+        if (lateralAlias(name) == null) {
+            return null;
+        }
+        throw SqlError.of("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_" + place,
+                "The lateral column alias %s cannot be used in an aggregate or a window.", SqlError.quote(name.get(0)));
     }
 
     /** The item that a number in GROUP BY or ORDER BY stands for, if the expression is a number. */

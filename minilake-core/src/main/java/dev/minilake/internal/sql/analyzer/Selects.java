@@ -27,6 +27,7 @@ final class Selects {
     private final Context context;
     private final QueryBody.Select select;
     private final Map<Expr, Expr.Column> timeWindows = new HashMap<>();
+    private final Set<Expr> keyExprs = new HashSet<>();
     private final From from;
     private final Pipeline pipeline;
     private final Names names;
@@ -55,7 +56,7 @@ final class Selects {
         QueryBody.GroupBy groupBy = select.groupBy();
         for (Expression key : groupBy == null ? List.<Expression>of() : groupBy.keys()) {
             if (key instanceof Expression.Call call
-                    && String.join(".", call.name().parts()).equalsIgnoreCase("window")
+                    && String.join(".", call.name().parts()).matches("(?i)(session_)?window")
                     && context.expressions(input.scope()).resolve(call).expr() instanceof Expr.Generator generator) {
                 From windowed = Generators.apply(context, input.plan(), generator, List.of(), List.of());
                 timeWindows.put(generator, windowed.scope().output().get(0));
@@ -68,7 +69,8 @@ final class Selects {
     Result plan(List<SortItem> orderBy) {
         boolean aggregated = select.groupBy() != null || select.having() != null || hasAggregates();
         List<Argument> keys = groupKeys();
-        Expr having = having(keys);
+        keys.forEach(key -> keyExprs.add(key.expr()));
+        Expr having = having();
         Expr qualify = qualify();
         aggregated |= hasAggregates();
         List<SortKey> order = order(orderBy, aggregated);
@@ -154,18 +156,18 @@ final class Selects {
     }
 
     /** In HAVING a name is a grouped column before it is an alias, and an alias before any other column. */
-    private @Nullable Expr having(List<Argument> keys) {
+    private @Nullable Expr having() {
         Expression node = select.having();
         if (node == null) {
             return null;
         }
         Set<Expr.Column> grouped = new HashSet<>();
-        keys.forEach(key -> grouped.addAll(Pipeline.columnsIn(key.expr())));
+        keyExprs.forEach(key -> grouped.addAll(Pipeline.columnsIn(key)));
         Names.Lookup aliases = name -> {
             Scope.Match column = list.named(name.get(0)).isEmpty() ? null : unambiguous(name);
             return column != null && (column.parts() > 1 || grouped.contains(column.entry().column())) ? null : list.find(name);
         };
-        Argument condition = new Expressions(context, names.with(aliases, Names.Lookup.NONE)).resolve(node);
+        Argument condition = new Expressions(context, names.with(new Names.Switching(aliases, Names.Lookup.NONE, aliases), list::find)).resolve(node);
         if (pipeline.inline(condition.expr()).contains(Expr.Window.class)) {
             throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "Window functions are not allowed in HAVING. Use QUALIFY.").at(node.position());
         }
@@ -224,6 +226,9 @@ final class Selects {
             throw Expressions.misplacedGenerator(key).at(node.position());
         } else if (!aggregated && key.expr().contains(Expr.Aggregate.class)) {
             throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "ORDER BY has the aggregate \"%s\", but the query does not aggregate.", key.text()).at(node.position());
+        } else if (aggregated && isHiddenByWindows(key.expr())) {
+            throw SqlError.of("UNRESOLVED_COLUMN.WITH_SUGGESTION",
+                    "\"%s\" cannot be resolved after the window functions of a grouped query. Select it, and order by its alias.", key.text()).at(node.position());
         } else if (!select.distinct()) {
             return key;
         }
@@ -236,6 +241,13 @@ final class Selects {
             throw Scope.of(List.of(), shown, output()).unresolved(List.of(key.text())).at(node.position());
         }
         return key.with(onOutputs);
+    }
+
+    /** Once windows are computed over groups, Spark can sort only by what is selected and by plain grouped columns. */
+    private boolean isHiddenByWindows(Expr key) {
+        List<Expr.Column> input = from.plan().output();
+        return list.items().stream().anyMatch(item -> item.value().expr().contains(Expr.Window.class))
+                && key.contains(part -> part instanceof Expr.Aggregate || (input.contains(part) && !keyExprs.contains(part)));
     }
 
     private List<Expr.Column> output() {

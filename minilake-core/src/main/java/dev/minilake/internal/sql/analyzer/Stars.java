@@ -33,7 +33,7 @@ final class Stars {
             entries = outer.columnsOf(qualifier);
         }
         List<Argument> columns = struct != null ? fieldsOf(struct) : entries.stream().map(Stars::argument).toList();
-        if (columns.isEmpty() && struct == null) {
+        if (columns.isEmpty() && struct == null && (outer == null || !qualifier.isEmpty())) {
             throw qualifier.isEmpty()
                     ? SqlError.of("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' in a query without columns.")
                     : SqlError.of("CANNOT_RESOLVE_STAR_EXPAND", "Cannot resolve %s.* given input columns %s.",

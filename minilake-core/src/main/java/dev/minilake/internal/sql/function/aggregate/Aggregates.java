@@ -129,12 +129,13 @@ public final class Aggregates {
         DataType type = Types.isDecimal(from) ? Decimals.bounded(from.precision() + 10, from.scale())
                 : Types.isIntegral(from) ? BIGINT : Types.isFloating(from) ? DOUBLE : from;
         Expr sum = of(call, "sum", type, value);
-        // DuckDB lets a sum of decimals grow past 38 digits.
         boolean lenient = call.name().startsWith("try_");
         if (Types.isDecimal(from) && from.precision() + 10 > DataType.MAX_PRECISION) {
-            Expr largest = Exprs.literal(new BigDecimal("9".repeat(DataType.MAX_PRECISION)).movePointLeft(type.scale()), type);
-            Expr overflow = lenient ? Exprs.nullOf(type) : Exprs.raise(type, "ARITHMETIC_OVERFLOW", "Overflow in sum of decimals.");
-            return Exprs.when(exact(BOOLEAN, "abs($1) > $2", sum, largest), overflow, sum);
+            // DuckDB lets a sum of decimals grow past 38 digits, and then fails in a way that TRY cannot catch.
+            JavaBody added = row -> Decimals.fit(row.list(0).stream().map(BigDecimal.class::cast).reduce(BigDecimal.ZERO, BigDecimal::add), type);
+            return lenient
+                    ? call.java(type, Exprs.orNull(added), values(call, value))
+                    : sql(type, "CAST($1 AS VARCHAR)", sum);
         }
         return lenient ? exact(type, "TRY_CAST($1 AS $T)", sum) : sql(type, "$1", sum);
     }

@@ -32,7 +32,7 @@ public final class Constructors {
                 function("array").arity(0, MANY).rule(Constructors::array),
                 function("array_size").arity(1).rule(call -> sql(INT, "len($1)", call.array(0))),
                 function("element_at").alias("try_element_at").arity(2).rule(Constructors::elementAt),
-                function("get").arity(2).rule(call -> element(call.array(0), call.as(1, INT), "CASE WHEN $2 >= 0 THEN $1[CAST($2 AS BIGINT) + 1] END")),
+                function("get").arity(2).rule(Constructors::get),
                 function("map").arity(0, MANY).rule(Constructors::map),
                 function("named_struct").arity(0, MANY).rule(Constructors::namedStruct),
                 function("row constructor").arity(0, MANY).rule(Constructors::row),
@@ -98,6 +98,13 @@ public final class Constructors {
         Expr index = Types.isString(call.type(1)) ? call.as(1, INT) : call.integral(1);
         return element(call.arg(0), index, "CASE WHEN $2 < 0 OR $2 >= len($1) THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE $1[CAST($2 AS BIGINT) + 1] END",
                 outOfBounds(call.arg(0), index, "INVALID_ARRAY_INDEX", "get"));
+    }
+
+    private static Expr get(Call call) {
+        if (call.type(0).kind() != Kind.ARRAY) {
+            throw call.mismatch(0, "ARRAY");
+        }
+        return element(call.arg(0), call.as(1, INT), "CASE WHEN $2 >= 0 THEN $1[CAST($2 AS BIGINT) + 1] END");
     }
 
     private static Expr lookUp(Expr map, Expr key) {

@@ -74,8 +74,17 @@ public final class Arithmetic {
             case "div" -> nonZero(left, right, "DIVIDE_BY_ZERO", type, "$1 // $2");
             case "%" -> remainder(left, right);
             case "pmod" -> positiveRemainder(call, left, right);
-            default -> sql(type, typed("$1", left) + " " + operator + " $2", left, right);
+            case "-" -> sql(type, typed("$1", left) + " - $2", left, right);
+            default -> commutative(operator, left, right);
         };
+    }
+
+    /** In one order of operands, so that {@code b + a} matches {@code GROUP BY a + b}. */
+    private static Expr commutative(String operator, Expr left, Expr right) {
+        boolean swap = left instanceof Expr.Column a && right instanceof Expr.Column b
+                ? a.id() > b.id()
+                : left instanceof Expr.Literal && !(right instanceof Expr.Literal);
+        return swap ? commutative(operator, right, left) : sql(left.type(), typed("$1", left) + " " + operator + " $2", left, right);
     }
 
     /** DuckDB gives a bare integer constant the type of the other operand. */
