@@ -142,7 +142,7 @@ final class AlterTable {
         } else if (top && TableDefinitions.clustering(table).contains(column.name())) {
             throw SqlError.of("DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN", "Dropping clustering columns (%s) is not allowed.", column.name());
         } else if (inner.columns.size() == 1) {
-            throw SqlError.of("CANNOT_DROP_ALL_COLUMNS", "Cannot drop %s, which is the only column.", SqlError.quote(column.name()));
+            throw SqlError.of("DELTA_DROP_COLUMN_ON_SINGLE_FIELD_SCHEMA", "Cannot drop %s, which is the only column.", SqlError.quote(column.name()));
         }
         inner.remove(position);
         table = top ? Constraints.follow(table, column.name(), null) : table;

@@ -100,12 +100,12 @@ final class TableDefinitions {
             }
             if (column.generatedSql().isPresent()) {
                 Scope scope = context.analyzer().scope(table.name().parts(), plain);
-                rows.assign(i, steady(rows.stored(column.generatedSql().get(), scope), "a generated column"));
+                rows.assign(i, steady(rows.stored(column.generatedSql().get(), scope), "DELTA_NON_DETERMINISTIC_EXPRESSION_IN_GENERATED_COLUMN"));
             }
         }
         table.checks().forEach((name, sql) -> {
             Scope scope = context.analyzer().scope(table.name().parts(), table.fields());
-            if (!steady(rows.stored(sql, scope), "a CHECK constraint").type().equals(DataType.BOOLEAN)) {
+            if (!steady(rows.stored(sql, scope), "DELTA_NON_DETERMINISTIC_EXPRESSION_IN_CHECK_CONSTRAINT").type().equals(DataType.BOOLEAN)) {
                 throw SqlError.of(
                         "DELTA_NON_BOOLEAN_CHECK_CONSTRAINT",
                         "CHECK constraint '%s' (%s) should be a boolean expression.",
@@ -133,12 +133,10 @@ final class TableDefinitions {
         }
     }
 
-    private static Expr steady(Expr expr, String place) {
+    private static Expr steady(Expr expr, String errorClass) {
         if (expr.contains(Expr.Subquery.class) || !Exprs.isDeterministic(expr)) {
             throw SqlError.of(
-                    "DELTA_NON_DETERMINISTIC_EXPRESSION_IN_GENERATED_COLUMN",
-                    "A subquery or a non-deterministic expression cannot be used in %s.",
-                    place);
+errorClass, "A subquery or a non-deterministic expression cannot be used here.");
         }
         return expr;
     }

@@ -59,7 +59,7 @@ final class SetClause {
                     column.name());
         } else if (inserting && path.size() > 1) {
             throw SqlError.of(
-                    "DELTA_NESTED_FIELDS_NEED_RENAME",
+                    "DELTA_UNSUPPORTED_NESTED_FIELD_IN_OPERATION",
                     "The nested field %s cannot be set in the INSERT clause of a MERGE.",
                     folded.quoted());
         }

@@ -44,7 +44,7 @@ final class TableDescription {
 
     Listing describe(ShowStatement.DescribeTable describe) {
         if (!describe.partition().isEmpty()) {
-            throw SqlError.of("DELTA_UNSUPPORTED_DESCRIBE_PARTITION", "DESCRIBE ... PARTITION does not apply to Delta tables.");
+            throw SqlError.of("DELTA_OPERATION_NOT_ALLOWED", "DESCRIBE ... PARTITION does not apply to Delta tables.");
         } else if (!describe.column().isEmpty()) {
             return column(describe.column());
         } else if (describe.asJson()) {
