@@ -1,7 +1,15 @@
+package dev.minilake.junit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.minilake.MiniLake;
+import dev.minilake.sql.Sql;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+
 @WithMiniLake
 @Execution(ExecutionMode.CONCURRENT)
 class MiniLakeExtensionTest {

@@ -1,5 +1,26 @@
+package dev.minilake.internal.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+import dev.minilake.Page;
+import dev.minilake.PageRequest;
+import dev.minilake.catalog.Catalog;
 import dev.minilake.catalog.Column;
 import dev.minilake.catalog.Table;
+import dev.minilake.catalog.Volume;
+import dev.minilake.junit.WithMiniLake;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 @WithMiniLake
 class UnityCatalogTest {
     @Test

@@ -1,3 +1,26 @@
+package dev.minilake.internal.facade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.MiniLake;
+import dev.minilake.junit.WithMiniLake;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.Result;
+import dev.minilake.sql.Row;
+import dev.minilake.sql.Sql;
+import dev.minilake.sql.SqlSession;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.Period;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
 @WithMiniLake
 class SqlFacadeTest {
     enum State { OPEN }

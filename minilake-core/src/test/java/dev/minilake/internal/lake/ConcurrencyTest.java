@@ -1,3 +1,23 @@
+package dev.minilake.internal.lake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+import dev.minilake.junit.WithMiniLake;
+import dev.minilake.sql.Sql;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
 @WithMiniLake
 @Timeout(120)
 class ConcurrencyTest {

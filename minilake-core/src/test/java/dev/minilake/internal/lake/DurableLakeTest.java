@@ -1,3 +1,22 @@
+package dev.minilake.internal.lake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.MiniLake;
+import dev.minilake.catalog.Catalog;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.sql.Sql;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
 class DurableLakeTest {
     @TempDir
     Path folder;
@@ -11,7 +30,7 @@ class DurableLakeTest {
             lake.sql().script("""
                     CREATE CATALOG `Ünï:*`; USE CATALOG `ünï:*`;
                     CREATE TABLE t (id BIGINT GENERATED ALWAYS AS IDENTITY, s STRUCT<a: CHAR(2)>) COMMENT 'Kept';
-                    INSERT INTO t (s) VALUES (struct('x'));
+                    INSERT INTO t (s) SELECT struct('x');
                     CREATE FUNCTION f(n BIGINT) RETURN n * 10; CREATE VIEW v AS SELECT f(id) AS n FROM t;
                     CREATE CATALOG old; CREATE TABLE old.default.t AS SELECT 1 AS a; DROP CATALOG main""");
             lake.catalogs().rename("old", "new");

@@ -1,3 +1,17 @@
+package dev.minilake.internal.sql.statement;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.minilake.Doc;
+import dev.minilake.MiniLake;
+import dev.minilake.junit.WithMiniLake;
+import dev.minilake.sql.Row;
+import dev.minilake.sql.Sql;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 @WithMiniLake
 class DescribeTest {
     @BeforeEach

@@ -1,6 +1,24 @@
+package dev.minilake.internal.sql.statement;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.MiniLake;
 import dev.minilake.catalog.Column;
 import dev.minilake.catalog.Table;
+import dev.minilake.junit.MiniLakeExtension;
+import dev.minilake.sql.Dialect;
+import dev.minilake.sql.Row;
+import dev.minilake.sql.Sql;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
 class DuckDialectTest {
     @RegisterExtension
     static final MiniLakeExtension LAKES = new MiniLakeExtension(MiniLake.builder().dialect(Dialect.DUCKDB));
