@@ -74,7 +74,11 @@ public final class DataType {
     }
 
     /** A field of a struct, or a column of a result. */
-    public record Field(String name, DataType type, boolean nullable, @Nullable String comment) {
+    public record Field(
+            String name,
+            DataType type,
+            boolean nullable,
+            @Nullable String comment) {
         /** A nullable field without a comment. */
         public Field(String name, DataType type) {
             this(name, type, true, null);

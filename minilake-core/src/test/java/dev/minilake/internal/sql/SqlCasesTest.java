@@ -48,7 +48,8 @@ class SqlCasesTest {
                         .skip(1)
                         .map(text -> text.lines().toList())
                         .map(lines -> DynamicTest.dynamicTest(lines.get(0), () -> check(session, lines)));
-                containers.add(DynamicContainer.dynamicContainer(file.getFileName().toString(), tests));
+                containers.add(
+                        DynamicContainer.dynamicContainer(file.getFileName().toString(), tests));
             }
         }
         return containers;
@@ -56,7 +57,10 @@ class SqlCasesTest {
 
     private static void check(SqlSession session, List<String> lines) throws IOException {
         String statement = lines.get(0);
-        List<String> expected = lines.stream().filter(line -> line.startsWith("  ")).map(line -> line.substring(2)).toList();
+        List<String> expected = lines.stream()
+                .filter(line -> line.startsWith("  "))
+                .map(line -> line.substring(2))
+                .toList();
         if (!expected.isEmpty() && expected.get(0).startsWith("error ")) {
             assertThatThrownBy(() -> session.execute(statement), statement.replace("%", "%%"))
                     .isInstanceOf(MiniLakeException.class)
@@ -71,7 +75,8 @@ class SqlCasesTest {
         for (String row : expected.subList(1, expected.size())) {
             rows.add(JSON.readValue(row, List.class));
         }
-        List<List<?>> actual = result.rows().stream().<List<?>>map(SqlCasesTest::cells).toList();
+        List<List<?>> actual =
+                result.rows().stream().<List<?>>map(SqlCasesTest::cells).toList();
         if (statement.matches("(?i).* ORDER BY [^()]*(\\([^()]*\\)[^()]*)*")) {
             assertThat(actual).as("%s", statement).isEqualTo(rows);
         } else {
@@ -85,7 +90,9 @@ class SqlCasesTest {
 
     private static List<?> cells(Row row) {
         return IntStream.range(0, row.columns().size())
-                .mapToObj(i -> row.get(i) == null ? null : ValueText.of(row.get(i), row.columns().get(i).type(), ZoneOffset.UTC))
+                .mapToObj(i -> row.get(i) == null
+                        ? null
+                        : ValueText.of(row.get(i), row.columns().get(i).type(), ZoneOffset.UTC))
                 .toList();
     }
 }

@@ -41,14 +41,19 @@ final class Aggregation {
         this.inputColumns = new HashSet<>(input.plan().output());
         List<Expr.Column> columns = written.stream().map(this::addKey).toList();
         if (sets != null) {
-            sets.forEach(set -> this.sets.add(set.stream().map(columns::get).distinct().toList()));
+            sets.forEach(set ->
+                    this.sets.add(set.stream().map(columns::get).distinct().toList()));
         }
     }
 
     /** The key in the form that DuckDB groups as Spark does. */
     static Expr groupable(Argument key) {
         if (Types.contains(key.type(), type -> type.kind() == Kind.VARIANT)) {
-            throw SqlError.of("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "Cannot group by \"%s\", of the type \"%s\".", key.text(), key.type());
+            throw SqlError.of(
+                    "GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE",
+                    "Cannot group by \"%s\", of the type \"%s\".",
+                    key.text(),
+                    key.type());
         }
         return Keys.grouping(key.expr());
     }
@@ -72,11 +77,14 @@ final class Aggregation {
             if (keys.containsKey(part) && (!(part instanceof Expr.Literal) || part.equals(expr))) {
                 return keys.get(part);
             } else if (part instanceof Expr.Aggregate aggregate) {
-                return aggregates.computeIfAbsent(grouped(aggregate.mapChildren(inline)), unused -> context.newColumn(part.type()));
+                return aggregates.computeIfAbsent(
+                        grouped(aggregate.mapChildren(inline)), unused -> context.newColumn(part.type()));
             } else if (part instanceof Expr.Column column) {
                 checkGrouped(column, "MISSING_AGGREGATION");
             } else if (part instanceof Expr.Subquery subquery) {
-                subquery.outer().forEach(column -> checkGrouped(column, "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION"));
+                subquery.outer()
+                        .forEach(
+                                column -> checkGrouped(column, "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION"));
             }
             return null;
         });
@@ -92,16 +100,22 @@ final class Aggregation {
                 .findFirst()
                 .orElse("?");
         if (keys.isEmpty() && sets.isEmpty()) {
-            throw SqlError.of("MISSING_GROUP_BY", "The query does not include a GROUP BY clause, and \"%s\" is not aggregated.", name);
+            throw SqlError.of(
+                    "MISSING_GROUP_BY",
+                    "The query does not include a GROUP BY clause, and \"%s\" is not aggregated.",
+                    name);
         }
-        throw SqlError.of(errorClass,
+        throw SqlError.of(
+                errorClass,
                 "The non-aggregating expression \"%s\" is based on columns which are not participating in the GROUP BY clause."
-                        + " Add it to GROUP BY, aggregate it, or use any_value.", name);
+                        + " Add it to GROUP BY, aggregate it, or use any_value.",
+                name);
     }
 
     private Expr grouped(Expr.Aggregate call) {
         if (call.children().stream().anyMatch(child -> child.contains(Expr.Aggregate.class))) {
-            throw SqlError.of("NESTED_AGGREGATE_FUNCTION", "An aggregate function is not allowed in the argument of another.");
+            throw SqlError.of(
+                    "NESTED_AGGREGATE_FUNCTION", "An aggregate function is not allowed in the argument of another.");
         }
         if (call.function().startsWith("grouping")) {
             return groupingBits(call);
@@ -110,19 +124,25 @@ final class Aggregation {
             return call;
         }
         // DuckDB has IGNORE NULLS only over windows.
-        return new Expr.Aggregate(call.function(), call.args(), call.type(), call.distinct(), false, call.filter(), call.order())
+        return new Expr.Aggregate(
+                        call.function(), call.args(), call.type(), call.distinct(), false, call.filter(), call.order())
                 .where(Exprs.isNotNull(call.args().get(0)));
     }
 
     private Expr groupingBits(Expr.Aggregate call) {
         if (sets.isEmpty()) {
-            throw SqlError.of("UNSUPPORTED_GROUPING_EXPRESSION", "grouping()/grouping_id() can only be used with GroupingSets/Cube/Rollup.");
+            throw SqlError.of(
+                    "UNSUPPORTED_GROUPING_EXPRESSION",
+                    "grouping()/grouping_id() can only be used with GroupingSets/Cube/Rollup.");
         }
         List<Expr> all = List.copyOf(keys.keySet());
         boolean single = call.function().equals("grouping");
         List<Expr> asked = call.args().isEmpty() ? all : call.args();
         if (single ? !all.containsAll(asked) : !all.equals(asked)) {
-            throw SqlError.of(single ? "GROUPING_COLUMN_MISMATCH" : "GROUPING_ID_COLUMN_MISMATCH", "The columns of %s do not match the grouping columns.", call.function());
+            throw SqlError.of(
+                    single ? "GROUPING_COLUMN_MISMATCH" : "GROUPING_ID_COLUMN_MISMATCH",
+                    "The columns of %s do not match the grouping columns.",
+                    call.function());
         }
         List<Expr> bits = new ArrayList<>();
         StringJoiner sum = new StringJoiner(" + ").setEmptyValue("0");
@@ -141,7 +161,8 @@ final class Aggregation {
     Plan plan() {
         List<Plan.Computed> computed = new ArrayList<>();
         aggregates.forEach((call, column) -> computed.add(new Plan.Computed(column, call)));
-        List<Expr.Column> grouped = keys.values().stream().filter(this::isInSomeSet).toList();
+        List<Expr.Column> grouped =
+                keys.values().stream().filter(this::isInSomeSet).toList();
         Plan plan = new Plan.Grouping(Plan.extend(input.plan(), computedKeys), grouped, sets, computed);
         if (!sets.isEmpty() && sets.contains(List.<Expr.Column>of())) {
             // Spark's grouping sets give no row for an empty input, not even the grand total.
@@ -149,9 +170,11 @@ final class Aggregation {
             computed.add(new Plan.Computed(rows, exact(BIGINT, "count(*)")));
             plan = new Plan.Filter(plan, exact(BOOLEAN, "$1 > 0", rows));
         }
-        return Plan.extend(plan, keys.values().stream()
-                .filter(key -> !isInSomeSet(key))
-                .map(key -> new Plan.Computed(key, Exprs.nullOf(key.type())))
-                .toList());
+        return Plan.extend(
+                plan,
+                keys.values().stream()
+                        .filter(key -> !isInSomeSet(key))
+                        .map(key -> new Plan.Computed(key, Exprs.nullOf(key.type())))
+                        .toList());
     }
 }

@@ -38,7 +38,8 @@ public final class Analyzer {
 
     /** An expression over one row: no aggregate, window or generator. */
     public Expr expression(Expression expression, Scope scope) {
-        return guarded(() -> context.expressions(scope).scalar(expression, "this place").expr());
+        return guarded(() ->
+                context.expressions(scope).scalar(expression, "this place").expr());
     }
 
     public Expr condition(Expression condition, Scope scope) {
@@ -48,7 +49,9 @@ public final class Analyzer {
     /** Computes an expression that reads no column. */
     public Expr.Literal constant(Expression expression) {
         Expr expr = expression(expression, Scope.EMPTY);
-        return expr instanceof Expr.Literal literal ? literal : new Expr.Literal(context.environment().evaluate(expr), expr.type());
+        return expr instanceof Expr.Literal literal
+                ? literal
+                : new Expr.Literal(context.environment().evaluate(expr), expr.type());
     }
 
     /** A built-in function or an operator, such as {@code <=>}, with its coercions. */
@@ -74,7 +77,9 @@ public final class Analyzer {
 
     /** Checks a function's body, and gives its result type: for a table function, a struct of its columns. */
     public DataType check(Environment.Routine routine) {
-        List<Expr> parameters = routine.parameters().stream().<Expr>map(parameter -> newColumn(parameter.type())).toList();
+        List<Expr> parameters = routine.parameters().stream()
+                .<Expr>map(parameter -> newColumn(parameter.type()))
+                .toList();
         Routines routines = new Routines(context.expressions(Scope.EMPTY));
         return guarded(() -> routine.table()
                 ? DataType.struct(routines.tableBody(routine, parameters).columns())
@@ -91,7 +96,10 @@ public final class Analyzer {
 
     /** New columns that no plan produces yet. */
     public Scope scope(List<String> qualifier, List<Field> columns) {
-        return Scope.of(qualifier, columns.stream().map(Field::name).toList(), context.newColumns(columns.stream().map(Field::type).toList()));
+        return Scope.of(
+                qualifier,
+                columns.stream().map(Field::name).toList(),
+                context.newColumns(columns.stream().map(Field::type).toList()));
     }
 
     /** The depth limit fits a default stack; a caller may have less. */

@@ -36,7 +36,8 @@ final class Calls {
     static @Nullable Builtin builtin(List<String> name) {
         String qualifier = String.join(".", name.subList(0, name.size() - 1)).toLowerCase(Locale.ROOT);
         String last = name.get(name.size() - 1);
-        boolean reachable = !last.contains(" ") && Set.of("", "builtin", "system.builtin").contains(qualifier);
+        boolean reachable =
+                !last.contains(" ") && Set.of("", "builtin", "system.builtin").contains(qualifier);
         return reachable ? Builtins.ALL.find(last) : null;
     }
 
@@ -50,7 +51,9 @@ final class Calls {
                         "UNRESOLVED_ROUTINE",
                         "Cannot resolve routine %s on search path [`system`.`builtin`, `system`.`session`, %s].",
                         SqlError.quote(name),
-                        SqlError.quote(List.of(context.environment().currentCatalog(), context.environment().currentSchema())));
+                        SqlError.quote(List.of(
+                                context.environment().currentCatalog(),
+                                context.environment().currentSchema())));
             }
             checkClauses(node, routine.name().get(routine.name().size() - 1), null);
             return new Routines(expressions).scalar(routine, node.arguments());
@@ -63,7 +66,12 @@ final class Calls {
         if (function.kind() == Builtin.Kind.AGGREGATE || function.kind() == Builtin.Kind.WINDOW) {
             return aggregate(node, called, function);
         }
-        return function.bind(called, arguments(expressions, node, called, function), Modifiers.NONE, context.environment(), Builtins.ALL);
+        return function.bind(
+                called,
+                arguments(expressions, node, called, function),
+                Modifiers.NONE,
+                context.environment(),
+                Builtins.ALL);
     }
 
     private static void checkClauses(Expression.Call node, String name, @Nullable Builtin function) {
@@ -71,17 +79,29 @@ final class Calls {
         String refused = null;
         if (kind != Builtin.Kind.AGGREGATE && (node.distinct() || node.filter() != null)) {
             refused = node.distinct() ? "DISTINCT" : "FILTER CLAUSE";
-        } else if (Boolean.TRUE.equals(node.ignoreNulls()) && (function == null || !function.accepts(Builtin.Clause.IGNORE_NULLS))) {
+        } else if (Boolean.TRUE.equals(node.ignoreNulls())
+                && (function == null || !function.accepts(Builtin.Clause.IGNORE_NULLS))) {
             refused = "IGNORE NULLS";
-        } else if (!node.withinGroup().isEmpty() && (function == null || !function.accepts(Builtin.Clause.WITHIN_GROUP))) {
+        } else if (!node.withinGroup().isEmpty()
+                && (function == null || !function.accepts(Builtin.Clause.WITHIN_GROUP))) {
             refused = "WITHIN GROUP (ORDER BY ...)";
         }
         if (refused != null) {
-            throw SqlError.of("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "The function %s does not support %s.", SqlError.quote(name), refused);
+            throw SqlError.of(
+                    "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+                    "The function %s does not support %s.",
+                    SqlError.quote(name),
+                    refused);
         } else if (node.over() == null && kind == Builtin.Kind.WINDOW) {
-            throw SqlError.of("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "Window function %s requires an OVER clause.", SqlError.quote(name));
+            throw SqlError.of(
+                    "WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE",
+                    "Window function %s requires an OVER clause.",
+                    SqlError.quote(name));
         } else if (node.over() != null && (kind == Builtin.Kind.SCALAR || kind == Builtin.Kind.GENERATOR)) {
-            throw SqlError.of("UNSUPPORTED_EXPR_FOR_WINDOW", "The function %s is not supported within a window function.", SqlError.quote(name));
+            throw SqlError.of(
+                    "UNSUPPORTED_EXPR_FOR_WINDOW",
+                    "The function %s is not supported within a window function.",
+                    SqlError.quote(name));
         } else if (node.over() != null && node.filter() != null) {
             throw SqlError.of("UNSUPPORTED_EXPR_FOR_WINDOW", "An aggregate over a window cannot have a FILTER clause.");
         } else if (node.over() != null && node.distinct()) {
@@ -91,9 +111,14 @@ final class Calls {
 
     private static List<Argument> arguments(Expressions resolver, Expression.Call node, String name, Builtin function) {
         List<Expression> written = node.arguments();
-        if (name.equals("count") && written.size() == 1 && written.get(0) instanceof Expression.Star star && !node.distinct()) {
+        if (name.equals("count")
+                && written.size() == 1
+                && written.get(0) instanceof Expression.Star star
+                && !node.distinct()) {
             if (!star.qualifier().isEmpty()) {
-                throw SqlError.of("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "count(table.*) is not allowed. Use count(*).");
+                throw SqlError.of(
+                        "INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT",
+                        "count(table.*) is not allowed. Use count(*).");
             }
             return List.of(Argument.of(literal(1)));
         }
@@ -107,7 +132,9 @@ final class Calls {
         for (Argument argument : arguments) {
             if (argument.expr() instanceof Expr.Generator) {
                 throw SqlError.of(
-                        "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "The generator \"%s\" cannot be nested in an expression.", argument.text());
+                        "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+                        "The generator \"%s\" cannot be nested in an expression.",
+                        argument.text());
             }
         }
     }
@@ -118,7 +145,9 @@ final class Calls {
         List<Expr.Column> outerBefore = outer == null ? List.of() : outer.columns();
         Expressions inner = new Expressions(context, expressions.names().inside(over != null));
         List<Argument> arguments = arguments(inner, node, name, function);
-        List<Argument> sorted = node.withinGroup().stream().map(item -> inner.resolve(item.expression())).toList();
+        List<Argument> sorted = node.withinGroup().stream()
+                .map(item -> inner.resolve(item.expression()))
+                .toList();
         Expression filterSyntax = node.filter();
         Argument filter = filterSyntax == null ? null : inner.resolve(filterSyntax);
         checkInputs(Stream.concat(arguments.stream(), sorted.stream()).toList(), filter, over != null);
@@ -136,7 +165,8 @@ final class Calls {
         Argument bound = function.bind(name, arguments, modifiers, context.environment(), Builtins.ALL);
         Argument result = new Argument(bound.expr(), bound.text() + orderText);
         if (filter != null) {
-            result = new Argument(filtered(result.expr(), filter.expr()), result.text() + " FILTER (WHERE " + filter.text() + ")");
+            result = new Argument(
+                    filtered(result.expr(), filter.expr()), result.text() + " FILTER (WHERE " + filter.text() + ")");
         }
         if (over != null) {
             return new Windows(inner, over).apply(result, name, function.kind() == Builtin.Kind.WINDOW);
@@ -154,9 +184,13 @@ final class Calls {
     private static void checkInputs(List<Argument> inputs, @Nullable Argument filter, boolean windowed) {
         for (Argument input : inputs) {
             if (!windowed && input.expr().contains(Expr.Aggregate.class)) {
-                throw SqlError.of("NESTED_AGGREGATE_FUNCTION", "An aggregate function is not allowed in the argument of another.");
+                throw SqlError.of(
+                        "NESTED_AGGREGATE_FUNCTION",
+                        "An aggregate function is not allowed in the argument of another.");
             } else if (!windowed && input.expr().contains(Expr.Window.class)) {
-                throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "A window function is not allowed inside an aggregate function.");
+                throw SqlError.of(
+                        "UNSUPPORTED_EXPR_FOR_OPERATOR",
+                        "A window function is not allowed inside an aggregate function.");
             } else if (!windowed && !Exprs.isDeterministic(input.expr())) {
                 throw SqlError.of(
                         "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
@@ -167,12 +201,18 @@ final class Calls {
         if (filter == null) {
             return;
         }
-        String fault = !filter.type().equals(BOOLEAN) ? "NOT_BOOLEAN"
-                : filter.expr().contains(Expr.Aggregate.class) ? "CONTAINS_AGGREGATE"
-                : filter.expr().contains(Expr.Window.class) ? "CONTAINS_WINDOW_FUNCTION"
-                : Exprs.isDeterministic(filter.expr()) ? null : "NON_DETERMINISTIC";
+        String fault = !filter.type().equals(BOOLEAN)
+                ? "NOT_BOOLEAN"
+                : filter.expr().contains(Expr.Aggregate.class)
+                        ? "CONTAINS_AGGREGATE"
+                        : filter.expr().contains(Expr.Window.class)
+                                ? "CONTAINS_WINDOW_FUNCTION"
+                                : Exprs.isDeterministic(filter.expr()) ? null : "NON_DETERMINISTIC";
         if (fault != null) {
-            throw SqlError.of("INVALID_AGGREGATE_FILTER." + fault, "The FILTER expression \"%s\" in an aggregate function is invalid.", filter.text());
+            throw SqlError.of(
+                    "INVALID_AGGREGATE_FILTER." + fault,
+                    "The FILTER expression \"%s\" in an aggregate function is invalid.",
+                    filter.text());
         }
     }
 }

@@ -38,7 +38,11 @@ final class CommonTables {
         Set<String> seen = new HashSet<>();
         for (Query.CommonTable table : with.tables()) {
             if (!seen.add(table.name().toLowerCase(Locale.ROOT))) {
-                throw SqlError.of("DUPLICATED_CTE_NAMES", "CTE definition can't have duplicate names: %s.", SqlError.quote(table.name())).at(table.position());
+                throw SqlError.of(
+                                "DUPLICATED_CTE_NAMES",
+                                "CTE definition can't have duplicate names: %s.",
+                                SqlError.quote(table.name()))
+                        .at(table.position());
             }
             context = enclosing.analysis().nested(table.position(), () -> define(table, with.recursive()));
         }
@@ -57,11 +61,15 @@ final class CommonTables {
         String name = "w" + context.analysis().newId();
         Query query = table.query();
         referencedItself = false;
-        Result result = mayRecurse && query.body() instanceof QueryBody.SetOperation union && union.operator() == QueryBody.SetOperator.UNION
+        Result result = mayRecurse
+                        && query.body() instanceof QueryBody.SetOperation union
+                        && union.operator() == QueryBody.SetOperator.UNION
                 ? recursive(table, name, union)
                 : null;
         if (result == null) {
-            result = new Queries(mayRecurse ? context.withTable(table.name(), CommonTables::misplacedReference) : context).query(query);
+            result = new Queries(
+                            mayRecurse ? context.withTable(table.name(), CommonTables::misplacedReference) : context)
+                    .query(query);
         }
         List<String> names = Relations.rename(result.names(), table.columns());
         List<DataType> types = result.plan().output().stream().map(Expr::type).toList();
@@ -79,7 +87,9 @@ final class CommonTables {
     }
 
     private static Result misplacedReference() {
-        throw SqlError.of("INVALID_RECURSIVE_REFERENCE.PLACE", "A recursive query must be a UNION ALL that refers to itself only in its last part.");
+        throw SqlError.of(
+                "INVALID_RECURSIVE_REFERENCE.PLACE",
+                "A recursive query must be a UNION ALL that refers to itself only in its last part.");
     }
 
     /** Null if the query does not refer to itself. The plan has one more column, which counts the steps. */
@@ -89,15 +99,17 @@ final class CommonTables {
         Context inside = with == null ? context : new CommonTables(context, with, true).context();
         List<QueryBody> inputs = union.inputs();
         Queries anchors = new Queries(inside.withTable(table.name(), CommonTables::misplacedReference));
-        List<Result> starts = inputs.subList(0, inputs.size() - 1).stream().map(anchors::body).toList();
+        List<Result> starts =
+                inputs.subList(0, inputs.size() - 1).stream().map(anchors::body).toList();
         Result anchor = starts.size() == 1 ? starts.get(0) : anchors.combine(union, starts);
         List<String> names = Relations.rename(anchor.names(), table.columns());
         List<DataType> types = anchor.columns().stream().map(Field::type).toList();
         List<DataType> counted = Stream.concat(types.stream(), Stream.of(INT)).toList();
         Result step = new Queries(inside.withTable(table.name(), () -> {
-            referencedItself = true;
-            return new Result(scan(name, counted, names.size()), names);
-        })).body(inputs.get(inputs.size() - 1));
+                    referencedItself = true;
+                    return new Result(scan(name, counted, names.size()), names);
+                }))
+                .body(inputs.get(inputs.size() - 1));
         if (!referencedItself) {
             return null;
         } else if (!union.all()) {
@@ -105,9 +117,15 @@ final class CommonTables {
         } else if (!query.orderBy().isEmpty() || query.limit() != null || query.offset() != null) {
             throw SqlError.unsupported("ORDER BY or LIMIT on the UNION ALL of a recursive query");
         }
-        List<DataType> merged = anchors.combine(union, List.of(anchor, step)).columns().stream().map(Field::type).toList();
+        List<DataType> merged = anchors.combine(union, List.of(anchor, step)).columns().stream()
+                .map(Field::type)
+                .toList();
         if (!merged.equals(types)) {
-            throw SqlError.of("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE", "The recursive part gives the types %s, but the first part %s.", merged, types);
+            throw SqlError.of(
+                    "CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE",
+                    "The recursive part gives the types %s, but the first part %s.",
+                    merged,
+                    types);
         }
         Plan first = Plan.extend(anchor.plan(), List.of(context.computed(literal(1))));
         int levels = Objects.requireNonNullElse(table.maxRecursion(), DEFAULT_RECURSION_LEVELS);
@@ -118,9 +136,17 @@ final class CommonTables {
     private Plan withLevel(Plan step, Plan previous, int levels) {
         Expr.Column last = previous.output().get(previous.output().size() - 1);
         Plan.Computed level = context.computed(exact(INT, "max($1)", last));
-        Plan joined = new Plan.Join(Plan.JoinKind.INNER, step, new Plan.Grouping(previous, List.of(), List.of(), List.of(level)), null, false);
-        Expr failure = Exprs.raise(INT, "RECURSION_LEVEL_LIMIT_EXCEEDED",
-                "Recursion level limit " + levels + " reached but query has not exhausted. Try a higher MAX RECURSION LEVEL.");
+        Plan joined = new Plan.Join(
+                Plan.JoinKind.INNER,
+                step,
+                new Plan.Grouping(previous, List.of(), List.of(), List.of(level)),
+                null,
+                false);
+        Expr failure = Exprs.raise(
+                INT,
+                "RECURSION_LEVEL_LIMIT_EXCEEDED",
+                "Recursion level limit " + levels
+                        + " reached but query has not exhausted. Try a higher MAX RECURSION LEVEL.");
         List<Expr> columns = new ArrayList<>(step.output());
         columns.add(sql(INT, "CASE WHEN $1 >= $2 THEN $3 ELSE $1 + 1 END", level.column(), literal(levels), failure));
         return context.project(joined, columns);

@@ -27,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  * @param commonTables the visible names of WITH clauses, in lower case
  * @param outer the query that encloses this one, if its columns are visible
  */
-record Context(Analysis analysis, Environment environment, Map<String, Supplier<Result>> commonTables, @Nullable Outer outer) {
+record Context(
+        Analysis analysis,
+        Environment environment,
+        Map<String, Supplier<Result>> commonTables,
+        @Nullable Outer outer) {
     Context inside(Outer enclosing) {
         return new Context(analysis, environment, commonTables, enclosing);
     }
@@ -76,7 +80,8 @@ record Context(Analysis analysis, Environment environment, Map<String, Supplier<
     }
 
     Expr invoke(String function, Expr... args) {
-        return call(function, Arrays.stream(args).map(Argument::of).toArray(Argument[]::new)).expr();
+        return call(function, Arrays.stream(args).map(Argument::of).toArray(Argument[]::new))
+                .expr();
     }
 
     Expressions expressions(Scope scope) {

@@ -30,11 +30,13 @@ public interface Environment extends FunctionContext {
      * A view, whose text is resolved in {@code home}. Its columns are the query's columns named {@code sourceColumns},
      * or by position where that is empty, cast to the declared types.
      */
-    record View(List<String> name, List<DataType.Field> columns, List<String> sourceColumns, String text, Environment home)
+    record View(
+            List<String> name, List<DataType.Field> columns, List<String> sourceColumns, String text, Environment home)
             implements Relation {}
 
     /** A parameter of a SQL function, with the text of its default. */
-    record RoutineParameter(String name, DataType type, @Nullable String defaultText) {}
+    record RoutineParameter(
+            String name, DataType type, @Nullable String defaultText) {}
 
     /**
      * A SQL function, whose body is resolved in {@code home}.

@@ -51,7 +51,8 @@ final class Expressions {
         List<Argument> resolved = new ArrayList<>();
         for (Expression node : nodes) {
             if (node instanceof Expression.Star star) {
-                resolved.addAll(context.analysis().nested(star.position(), () -> new Stars(context, names).expand(star)));
+                resolved.addAll(
+                        context.analysis().nested(star.position(), () -> new Stars(context, names).expand(star)));
             } else {
                 resolved.add(resolve(node));
             }
@@ -69,7 +70,9 @@ final class Expressions {
         boolean aggregate = expr.contains(Expr.Aggregate.class);
         if (aggregate || expr.contains(Expr.Window.class)) {
             throw SqlError.of(
-                            aggregate && clause.equals("WHERE") ? "INVALID_WHERE_CONDITION" : "UNSUPPORTED_EXPR_FOR_OPERATOR",
+                            aggregate && clause.equals("WHERE")
+                                    ? "INVALID_WHERE_CONDITION"
+                                    : "UNSUPPORTED_EXPR_FOR_OPERATOR",
                             "Aggregate and window functions are not allowed in %s: \"%s\".",
                             clause,
                             resolved.text())
@@ -80,7 +83,9 @@ final class Expressions {
 
     static SqlError misplacedGenerator(Argument holder) {
         return SqlError.of(
-                "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "A generator is not supported outside the SELECT clause: \"%s\".", holder.text());
+                "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+                "A generator is not supported outside the SELECT clause: \"%s\".",
+                holder.text());
     }
 
     /** The condition of WHERE or ON. Its terms stay a plain AND, in which DuckDB finds join keys and filters. */
@@ -100,13 +105,18 @@ final class Expressions {
         if (term.type().equals(BOOLEAN)) {
             return Subqueries.asFilter(term.expr());
         }
-        return context.analysis().nested(node.position(), () -> context.call("and", Argument.of(Exprs.TRUE), term).expr());
+        return context.analysis()
+                .nested(
+                        node.position(),
+                        () -> context.call("and", Argument.of(Exprs.TRUE), term).expr());
     }
 
     Expr asCondition(Argument value, String clause, Position position) {
         if (!value.type().equals(BOOLEAN)) {
             throw SqlError.of(
-                            clause.equals("ON") ? "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE" : "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
+                            clause.equals("ON")
+                                    ? "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE"
+                                    : "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
                             "The condition \"%s\" of %s has the type \"%s\", and must be a boolean.",
                             value.text(),
                             clause,
@@ -148,7 +158,8 @@ final class Expressions {
         } else if (node instanceof Expression.InQuery in) {
             return new Subqueries(this).in(in, false);
         } else if (node instanceof Expression.Lambda lambda) {
-            return new Argument(Exprs.nullOf(DataType.VOID), "lambdafunction()", null, false, new OpenLambda(this, lambda));
+            return new Argument(
+                    Exprs.nullOf(DataType.VOID), "lambdafunction()", null, false, new OpenLambda(this, lambda));
         }
         return operator(node);
     }
@@ -165,7 +176,9 @@ final class Expressions {
         } else if (node instanceof Expression.Between between) {
             return call("between", List.of(between.value(), between.low(), between.high()));
         } else if (node instanceof Expression.InList in) {
-            return call("in", Stream.concat(Stream.of(in.value()), in.items().stream()).toList());
+            return call(
+                    "in",
+                    Stream.concat(Stream.of(in.value()), in.items().stream()).toList());
         } else if (node instanceof Expression.Unary unary) {
             return unary(unary);
         } else if (node instanceof Expression.Case choice) {
@@ -187,8 +200,11 @@ final class Expressions {
         } else if (operand instanceof Expression.Not not) {
             return resolve(not.operand());
         }
-        return call(operand instanceof Expression.And ? "or" : "and",
-                terms(operand).stream().<Expression>map(term -> new Expression.Not(term, term.position())).toList());
+        return call(
+                operand instanceof Expression.And ? "or" : "and",
+                terms(operand).stream()
+                        .<Expression>map(term -> new Expression.Not(term, term.position()))
+                        .toList());
     }
 
     private static boolean hasInQuery(Expression node) {
@@ -199,7 +215,9 @@ final class Expressions {
         if (node instanceof Expression.And and) {
             return and.terms();
         }
-        return node instanceof Expression.Or or ? or.terms() : node instanceof Expression.Not not ? List.of(not.operand()) : List.of();
+        return node instanceof Expression.Or or
+                ? or.terms()
+                : node instanceof Expression.Not not ? List.of(not.operand()) : List.of();
     }
 
     private Argument call(String function, List<Expression> operands) {
@@ -209,7 +227,8 @@ final class Expressions {
     }
 
     private Argument written(Expr.Literal literal) {
-        String text = ValueText.inColumnName(literal.value(), literal.type(), context.environment().zone());
+        String text = ValueText.inColumnName(
+                literal.value(), literal.type(), context.environment().zone());
         return new Argument(literal, text, null, true, null);
     }
 
@@ -232,7 +251,10 @@ final class Expressions {
     private Argument alias(Expression.Alias node) {
         Argument value = resolve(node.expression());
         if (node.names().size() > 1) {
-            throw SqlError.of("MULTI_ALIAS_WITHOUT_GENERATOR", "Several aliases are allowed only for a generator: \"%s\".", value.text());
+            throw SqlError.of(
+                    "MULTI_ALIAS_WITHOUT_GENERATOR",
+                    "Several aliases are allowed only for a generator: \"%s\".",
+                    value.text());
         }
         String name = node.names().get(0);
         return new Argument(value.expr(), value.text() + " AS " + name, name, false, null);
@@ -263,7 +285,8 @@ final class Expressions {
         if (Types.isDateTime(type) && value instanceof Expr.Literal literal && literal.value() instanceof String text) {
             value = Objects.requireNonNullElse(special(text), value);
         }
-        Expr result = Casts.cast(value, type, new ValueCasts(context.environment().zone(), node.lenient()));
+        Expr result =
+                Casts.cast(value, type, new ValueCasts(context.environment().zone(), node.lenient()));
         String text = (node.lenient() ? "TRY_CAST(" : "CAST(") + operand.text() + " AS " + type + ")";
         return new Argument(result, Types.isNested(type) ? operand.text() : text);
     }
@@ -276,17 +299,20 @@ final class Expressions {
     }
 
     private Expr.Literal dateTime(Expression.TypedLiteral node) {
-        DataType type =
-                switch (node.keyword()) {
-                    case "DATE" -> DataType.DATE;
-                    case "TIMESTAMP_NTZ" -> DataType.TIMESTAMP_NTZ;
-                    default -> TIMESTAMP;
-                };
+        DataType type = switch (node.keyword()) {
+            case "DATE" -> DataType.DATE;
+            case "TIMESTAMP_NTZ" -> DataType.TIMESTAMP_NTZ;
+            default -> TIMESTAMP;
+        };
         Expr source = Objects.requireNonNullElse(special(node.text()), literal(node.text()));
         if (context.cast(source, type) instanceof Expr.Literal value) {
             return value;
         }
-        throw SqlError.of("INVALID_TYPED_LITERAL", "The value of the typed literal \"%s\" is invalid: '%s'.", node.keyword(), node.text());
+        throw SqlError.of(
+                "INVALID_TYPED_LITERAL",
+                "The value of the typed literal \"%s\" is invalid: '%s'.",
+                node.keyword(),
+                node.text());
     }
 
     private Argument jsonPath(Expression.JsonPath node) {

@@ -33,7 +33,10 @@ final class Fields {
             field = Exprs.transform(base.expr(), element -> Exprs.field(element, index));
         } else if (type.kind() == Kind.ARRAY) {
             throw SqlError.of(
-                    "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "The array \"%s\" has no field %s.", base.text(), SqlError.quote(name));
+                    "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+                    "The array \"%s\" has no field %s.",
+                    base.text(),
+                    SqlError.quote(name));
         } else {
             throw notNested(base);
         }
@@ -52,19 +55,30 @@ final class Fields {
             return new Argument(field.expr(), field.text());
         }
         if (type.kind() == Kind.STRUCT) {
-            throw SqlError.of("INVALID_EXTRACT_FIELD_TYPE", "Field name should be a non-null string literal, but it's \"%s\".", index.text());
+            throw SqlError.of(
+                    "INVALID_EXTRACT_FIELD_TYPE",
+                    "Field name should be a non-null string literal, but it's \"%s\".",
+                    index.text());
         }
         return context.call("[]", base, index);
     }
 
     static int indexOf(DataType struct, String name) {
         List<Field> fields = struct.fields();
-        int[] found = IntStream.range(0, fields.size()).filter(i -> fields.get(i).name().equalsIgnoreCase(name)).toArray();
+        int[] found = IntStream.range(0, fields.size())
+                .filter(i -> fields.get(i).name().equalsIgnoreCase(name))
+                .toArray();
         if (found.length == 0) {
-            List<String> known = fields.stream().map(field -> SqlError.quote(field.name())).toList();
-            throw SqlError.of("FIELD_NOT_FOUND", "No such struct field %s in %s.", SqlError.quote(name), String.join(", ", known));
+            List<String> known =
+                    fields.stream().map(field -> SqlError.quote(field.name())).toList();
+            throw SqlError.of(
+                    "FIELD_NOT_FOUND",
+                    "No such struct field %s in %s.",
+                    SqlError.quote(name),
+                    String.join(", ", known));
         } else if (found.length > 1) {
-            throw SqlError.of("AMBIGUOUS_REFERENCE_TO_FIELDS", "Ambiguous reference to the field %s.", SqlError.quote(name));
+            throw SqlError.of(
+                    "AMBIGUOUS_REFERENCE_TO_FIELDS", "Ambiguous reference to the field %s.", SqlError.quote(name));
         }
         return found[0];
     }

@@ -13,21 +13,33 @@ final class Generators {
 
     /** The input with a row for each generated one, which is in the column {@code row}. */
     static Plan unnest(Plan input, Expr.Generator generator, Expr.Column row) {
-        return Plan.extend(input, List.of(new Plan.Computed(row, new Expr.Native("unnest($1)", List.of(generator.rows()), row.type(), false))));
+        return Plan.extend(
+                input,
+                List.of(new Plan.Computed(
+                        row, new Expr.Native("unnest($1)", List.of(generator.rows()), row.type(), false))));
     }
 
     /** The input joined with the generator's columns, which are the scope's only ones. */
-    static From apply(Context context, Plan input, Expr.Generator generator, List<String> qualifier, List<String> aliases) {
+    static From apply(
+            Context context, Plan input, Expr.Generator generator, List<String> qualifier, List<String> aliases) {
         Expr.Column row = context.newColumn(generator.type());
-        List<Plan.Computed> fields = Exprs.fields(row).stream().map(context::computed).toList();
-        Scope scope = Scope.of(qualifier, names(generator, aliases), fields.stream().map(Plan.Computed::column).toList());
+        List<Plan.Computed> fields =
+                Exprs.fields(row).stream().map(context::computed).toList();
+        Scope scope = Scope.of(
+                qualifier,
+                names(generator, aliases),
+                fields.stream().map(Plan.Computed::column).toList());
         return new From(Plan.extend(unnest(input, generator, row), fields), scope);
     }
 
     static List<String> names(Expr.Generator generator, List<String> aliases) {
         List<String> own = generator.type().fields().stream().map(Field::name).toList();
         if (!aliases.isEmpty() && aliases.size() != own.size()) {
-            throw SqlError.of("UDTF_ALIAS_NUMBER_MISMATCH", "The generator gives %d columns, but the aliases are %s.", own.size(), aliases);
+            throw SqlError.of(
+                    "UDTF_ALIAS_NUMBER_MISMATCH",
+                    "The generator gives %d columns, but the aliases are %s.",
+                    own.size(),
+                    aliases);
         }
         return aliases.isEmpty() ? own : aliases;
     }

@@ -28,59 +28,90 @@ final class InlineTables {
     Result table(QueryBody.Values values) {
         List<List<Argument>> rows = rows(values, (index, cell) -> cell(cell));
         List<String> names = names(rows.get(0));
-        List<DataType> types = IntStream.range(0, names.size()).mapToObj(i -> commonType(rows, i, names.get(i))).toList();
+        List<DataType> types = IntStream.range(0, names.size())
+                .mapToObj(i -> commonType(rows, i, names.get(i)))
+                .toList();
         return result(rows, (index, cell) -> context.cast(cell, types.get(index)));
     }
 
     /** The rows of an INSERT, each cell of which is converted on its own. */
     Result assigned(QueryBody.Values values, IntFunction<Expr> defaultOf, BiFunction<Integer, Expr, Expr> assign) {
-        return result(rows(values, (index, cell) -> isDefault(cell) ? Argument.of(defaultOf.apply(index)) : cell(cell)), assign);
+        return result(
+                rows(values, (index, cell) -> isDefault(cell) ? Argument.of(defaultOf.apply(index)) : cell(cell)),
+                assign);
     }
 
     private static boolean isDefault(Expression cell) {
-        return cell instanceof Expression.Column column && String.join(".", column.name().parts()).equalsIgnoreCase("default");
+        return cell instanceof Expression.Column column
+                && String.join(".", column.name().parts()).equalsIgnoreCase("default");
     }
 
     private Argument cell(Expression node) {
         Argument cell = expressions.resolve(node);
-        if (cell.expr().contains(part -> part instanceof Expr.Aggregate || part instanceof Expr.Window || part instanceof Expr.Generator)) {
-            throw SqlError.of("INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
-                    "Cannot evaluate the expression \"%s\" in inline table definition.", cell.text()).at(node.position());
+        if (cell.expr()
+                .contains(part -> part instanceof Expr.Aggregate
+                        || part instanceof Expr.Window
+                        || part instanceof Expr.Generator)) {
+            throw SqlError.of(
+                            "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
+                            "Cannot evaluate the expression \"%s\" in inline table definition.",
+                            cell.text())
+                    .at(node.position());
         }
         return cell;
     }
 
-    private static List<List<Argument>> rows(QueryBody.Values values, BiFunction<Integer, Expression, Argument> resolve) {
+    private static List<List<Argument>> rows(
+            QueryBody.Values values, BiFunction<Integer, Expression, Argument> resolve) {
         int width = values.rows().get(0).size();
         List<List<Argument>> rows = new ArrayList<>();
         for (List<Expression> row : values.rows()) {
             if (row.size() != width) {
-                throw SqlError.of("INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
-                        "Inline table expected %d columns but found %d columns in row %d.", width, row.size(), rows.size()).at(row.get(0).position());
+                throw SqlError.of(
+                                "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
+                                "Inline table expected %d columns but found %d columns in row %d.",
+                                width,
+                                row.size(),
+                                rows.size())
+                        .at(row.get(0).position());
             }
-            rows.add(IntStream.range(0, width).mapToObj(i -> resolve.apply(i, row.get(i))).toList());
+            rows.add(IntStream.range(0, width)
+                    .mapToObj(i -> resolve.apply(i, row.get(i)))
+                    .toList());
         }
         return rows;
     }
 
     private static List<String> names(List<Argument> firstRow) {
-        return IntStream.range(0, firstRow.size()).mapToObj(i -> Objects.requireNonNullElse(firstRow.get(i).name(), "col" + (i + 1))).toList();
+        return IntStream.range(0, firstRow.size())
+                .mapToObj(i -> Objects.requireNonNullElse(firstRow.get(i).name(), "col" + (i + 1)))
+                .toList();
     }
 
     private static DataType commonType(List<List<Argument>> rows, int index, String name) {
-        List<DataType> types = rows.stream().map(row -> row.get(index).type()).distinct().toList();
+        List<DataType> types =
+                rows.stream().map(row -> row.get(index).type()).distinct().toList();
         DataType common = Coercion.commonWithoutParsing(types);
         if (common == null) {
-            throw SqlError.of("INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
-                    "Found incompatible types in the column %s for inline table: %s.", SqlError.quote(name), types);
+            throw SqlError.of(
+                    "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
+                    "Found incompatible types in the column %s for inline table: %s.",
+                    SqlError.quote(name),
+                    types);
         }
         return common;
     }
 
     private Result result(List<List<Argument>> rows, BiFunction<Integer, Expr, Expr> convert) {
         List<List<Expr>> cells = rows.stream()
-                .map(row -> IntStream.range(0, row.size()).mapToObj(i -> convert.apply(i, row.get(i).expr())).toList())
+                .map(row -> IntStream.range(0, row.size())
+                        .mapToObj(i -> convert.apply(i, row.get(i).expr()))
+                        .toList())
                 .toList();
-        return new Result(new Plan.Values(cells, context.newColumns(cells.get(0).stream().map(Expr::type).toList())), names(rows.get(0)));
+        return new Result(
+                new Plan.Values(
+                        cells,
+                        context.newColumns(cells.get(0).stream().map(Expr::type).toList())),
+                names(rows.get(0)));
     }
 }

@@ -21,7 +21,9 @@ final class Joins {
     From join(Relation.Join node) {
         From left = new Relations(context).relation(node.left());
         boolean lateral = isLateral(node.right());
-        Plan.JoinKind kind = node.type() == Relation.JoinType.CROSS ? Plan.JoinKind.INNER : Plan.JoinKind.valueOf(node.type().name());
+        Plan.JoinKind kind = node.type() == Relation.JoinType.CROSS
+                ? Plan.JoinKind.INNER
+                : Plan.JoinKind.valueOf(node.type().name());
         if (lateral && kind != Plan.JoinKind.INNER && kind != Plan.JoinKind.LEFT) {
             throw SqlError.of("INVALID_LATERAL_JOIN_TYPE", "A %s JOIN cannot be LATERAL.", kind);
         }
@@ -34,9 +36,12 @@ final class Joins {
         Expression on = node.on();
         Expr condition = on == null ? null : context.expressions(both).condition(on, "ON");
         if (condition != null && !Exprs.isDeterministic(condition)) {
-            throw SqlError.of("INVALID_NON_DETERMINISTIC_EXPRESSIONS", "The condition of a join must be deterministic.");
+            throw SqlError.of(
+                    "INVALID_NON_DETERMINISTIC_EXPRESSIONS", "The condition of a join must be deterministic.");
         }
-        return new From(new Plan.Join(kind, left.plan(), right.plan(), condition, lateral), isFilter(kind) ? left.scope() : both);
+        return new From(
+                new Plan.Join(kind, left.plan(), right.plan(), condition, lateral),
+                isFilter(kind) ? left.scope() : both);
     }
 
     private static boolean isFilter(Plan.JoinKind kind) {
@@ -46,7 +51,8 @@ final class Joins {
     private static boolean isLateral(Relation node) {
         return node instanceof Relation.Aliased aliased
                 ? isLateral(aliased.input())
-                : (node instanceof Relation.Derived derived && derived.lateral()) || (node instanceof Relation.TableFunction call && call.lateral());
+                : (node instanceof Relation.Derived derived && derived.lateral())
+                        || (node instanceof Relation.TableFunction call && call.lateral());
     }
 
     private static List<String> sharedNames(From left, From right) {
@@ -67,7 +73,8 @@ final class Joins {
         for (String name : names) {
             Scope.Entry a = key(left, name, "left");
             Scope.Entry b = key(right, name, "right");
-            conditions.add(context.call("=", new Argument(a.column(), a.name()), new Argument(b.column(), b.name())).expr());
+            conditions.add(context.call("=", new Argument(a.column(), a.name()), new Argument(b.column(), b.name()))
+                    .expr());
             rest.removeAll(List.of(a, b));
             if (kind == Plan.JoinKind.FULL) {
                 Plan.Computed either = context.computed(context.invoke("coalesce", a.column(), b.column()));
@@ -88,8 +95,12 @@ final class Joins {
         return side.scope().columns().stream()
                 .filter(entry -> entry.name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() -> SqlError.of("UNRESOLVED_USING_COLUMN_FOR_JOIN",
+                .orElseThrow(() -> SqlError.of(
+                        "UNRESOLVED_USING_COLUMN_FOR_JOIN",
                         "USING column %s cannot be resolved on the %s side of the join. The %s-side columns: %s.",
-                        SqlError.quote(name), which, which, side.scope().names()));
+                        SqlError.quote(name),
+                        which,
+                        which,
+                        side.scope().names()));
     }
 }

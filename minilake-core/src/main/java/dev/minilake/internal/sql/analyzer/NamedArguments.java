@@ -19,7 +19,8 @@ final class NamedArguments {
     NamedArguments(Expressions expressions, List<Expression> written) {
         for (Expression node : written) {
             if (node instanceof Expression.NamedArgument argument) {
-                if (named.put(argument.name().toLowerCase(Locale.ROOT), expressions.resolve(argument.value())) != null) {
+                if (named.put(argument.name().toLowerCase(Locale.ROOT), expressions.resolve(argument.value()))
+                        != null) {
                     throw assignedTwice("DOUBLE_NAMED_ARGUMENT_REFERENCE", argument.name());
                 }
             } else if (named.isEmpty()) {
@@ -44,15 +45,23 @@ final class NamedArguments {
         if (named.isEmpty()) {
             return positional;
         } else if (parameters.isEmpty()) {
-            throw SqlError.of("NAMED_PARAMETERS_NOT_SUPPORTED", "Named parameters are not supported for function %s.", SqlError.quote(function));
+            throw SqlError.of(
+                    "NAMED_PARAMETERS_NOT_SUPPORTED",
+                    "Named parameters are not supported for function %s.",
+                    SqlError.quote(function));
         }
-        List<String> known = parameters.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+        List<String> known =
+                parameters.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
         int last = 0;
         for (String name : named.keySet()) {
             int index = known.indexOf(name);
             if (index < 0) {
-                throw SqlError.of("UNRECOGNIZED_PARAMETER_NAME", "The routine %s has no parameter %s; it has %s.",
-                        SqlError.quote(function), SqlError.quote(name), parameters);
+                throw SqlError.of(
+                        "UNRECOGNIZED_PARAMETER_NAME",
+                        "The routine %s has no parameter %s; it has %s.",
+                        SqlError.quote(function),
+                        SqlError.quote(name),
+                        parameters);
             } else if (index < positional.size()) {
                 throw assignedTwice("BOTH_POSITIONAL_AND_NAMED", name);
             }
@@ -62,8 +71,11 @@ final class NamedArguments {
         for (int i = positional.size(); i <= last; i++) {
             Argument value = named.containsKey(known.get(i)) ? named.get(known.get(i)) : defaults.apply(i);
             if (value == null) {
-                throw SqlError.of("REQUIRED_PARAMETER_NOT_FOUND", "Cannot invoke routine %s because the parameter named %s is required.",
-                        SqlError.quote(function), SqlError.quote(parameters.get(i)));
+                throw SqlError.of(
+                        "REQUIRED_PARAMETER_NOT_FOUND",
+                        "Cannot invoke routine %s because the parameter named %s is required.",
+                        SqlError.quote(function),
+                        SqlError.quote(parameters.get(i)));
             }
             arranged.add(value);
         }
@@ -71,6 +83,9 @@ final class NamedArguments {
     }
 
     private static SqlError assignedTwice(String subclass, String name) {
-        return SqlError.of("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT." + subclass, "The parameter %s is given more than once.", SqlError.quote(name));
+        return SqlError.of(
+                "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT." + subclass,
+                "The parameter %s is given more than once.",
+                SqlError.quote(name));
     }
 }

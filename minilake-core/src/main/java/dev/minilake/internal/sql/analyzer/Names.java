@@ -66,7 +66,14 @@ record Names(
     }
 
     Names withVariables(List<Map.Entry<String, Expr.Variable>> inner) {
-        return new Names(context, scope, first, last, Stream.concat(inner.stream(), variables.stream()).toList(), windows, pipeline);
+        return new Names(
+                context,
+                scope,
+                first,
+                last,
+                Stream.concat(inner.stream(), variables.stream()).toList(),
+                windows,
+                pipeline);
     }
 
     /** For the arguments of an aggregate or a window. */
@@ -105,7 +112,8 @@ record Names(
     Argument findHere(List<String> name) {
         for (Map.Entry<String, Expr.Variable> variable : variables) {
             if (variable.getKey().equalsIgnoreCase(name.get(0))) {
-                return fields(new Argument(variable.getValue(), "namedlambdavariable()", name.get(0), false, null), name, 1);
+                return fields(
+                        new Argument(variable.getValue(), "namedlambdavariable()", name.get(0), false, null), name, 1);
             }
         }
         Argument found = first.find(name);

@@ -27,8 +27,15 @@ record OpenLambda(Expressions enclosing, Expression.Lambda syntax) implements Ar
                     parameterTypes.size(),
                     parameters.size());
         }
-        if (parameters.stream().map(name -> name.toLowerCase(Locale.ROOT)).distinct().count() < parameters.size()) {
-            throw SqlError.of("INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES", "The lambda has duplicate arguments %s.", parameters);
+        if (parameters.stream()
+                        .map(name -> name.toLowerCase(Locale.ROOT))
+                        .distinct()
+                        .count()
+                < parameters.size()) {
+            throw SqlError.of(
+                    "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES",
+                    "The lambda has duplicate arguments %s.",
+                    parameters);
         }
         // Named by depth, so that the same lambda written twice is the same expression.
         int depth = enclosing.names().variables().size();
@@ -37,7 +44,8 @@ record OpenLambda(Expressions enclosing, Expression.Lambda syntax) implements Ar
             int index = variables.size();
             variables.add(Map.entry(name, new Expr.Variable("v" + (depth + index), parameterTypes.get(index))));
         }
-        Argument body = new Expressions(enclosing.context(), enclosing.names().withVariables(variables)).resolve(syntax.body());
+        Argument body =
+                new Expressions(enclosing.context(), enclosing.names().withVariables(variables)).resolve(syntax.body());
         if (body.expr().contains(Expr.Subquery.class)) {
             throw SqlError.of(
                     "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION",

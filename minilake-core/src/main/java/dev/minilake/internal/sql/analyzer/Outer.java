@@ -30,7 +30,8 @@ final class Outer {
         Argument found = adjacent || names.last() instanceof Routines.Parameters ? names.findHere(name) : null;
         if (found == null && next != null) {
             found = next.find(name, false);
-        } else if (found != null && (found.expr().contains(Expr.Aggregate.class) || found.expr().contains(Expr.Window.class))) {
+        } else if (found != null
+                && (found.expr().contains(Expr.Aggregate.class) || found.expr().contains(Expr.Window.class))) {
             return found.with(lift(found.expr(), found.text()));
         }
         if (found != null) {

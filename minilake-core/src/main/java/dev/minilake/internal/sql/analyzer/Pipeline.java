@@ -77,7 +77,9 @@ final class Pipeline {
     }
 
     void computeWindows() {
-        computeInputsOf(pending.keySet().stream().filter(column -> pending.get(column) instanceof Expr.Window).toList());
+        computeInputsOf(pending.keySet().stream()
+                .filter(column -> pending.get(column) instanceof Expr.Window)
+                .toList());
     }
 
     /** Gives each window a column of its own, since DuckDB takes none inside a lambda or another window. */
@@ -106,7 +108,11 @@ final class Pipeline {
                 .toList();
         if (!needed.isEmpty()) {
             List<Plan.Computed> computed = take(needed);
-            plan = Plan.extend(plan, computed.stream().filter(item -> !item.expr().equals(item.column())).toList());
+            plan = Plan.extend(
+                    plan,
+                    computed.stream()
+                            .filter(item -> !item.expr().equals(item.column()))
+                            .toList());
         }
     }
 
@@ -122,7 +128,8 @@ final class Pipeline {
     }
 
     private List<Plan.Computed> take(List<Expr.Column> columns) {
-        computeInputsOf(columns.stream().map(pending::get).filter(Objects::nonNull).toList());
+        computeInputsOf(
+                columns.stream().map(pending::get).filter(Objects::nonNull).toList());
         return columns.stream()
                 .map(column -> new Plan.Computed(column, Objects.requireNonNullElse(pending.remove(column), column)))
                 .toList();

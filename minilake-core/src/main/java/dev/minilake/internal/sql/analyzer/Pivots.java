@@ -41,58 +41,92 @@ final class Pivots {
         List<Argument> columns = expressions.resolveAll(node.columns());
         for (Argument aggregate : aggregates) {
             if (!aggregate.expr().contains(Expr.Aggregate.class)) {
-                throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "PIVOT needs an aggregate, and \"%s\" is none.", aggregate.text());
+                throw SqlError.of(
+                        "UNSUPPORTED_EXPR_FOR_OPERATOR",
+                        "PIVOT needs an aggregate, and \"%s\" is none.",
+                        aggregate.text());
             }
         }
-        Expr subject = columns.size() == 1 ? columns.get(0).expr() : Exprs.tuple(columns.stream().map(Argument::expr).toList());
+        Expr subject = columns.size() == 1
+                ? columns.get(0).expr()
+                : Exprs.tuple(columns.stream().map(Argument::expr).toList());
         if (!Types.isOrderable(subject.type())) {
-            throw SqlError.of("INCOMPARABLE_PIVOT_COLUMN", "Invalid pivot column of the type \"%s\". Pivot columns must be comparable.", subject.type());
+            throw SqlError.of(
+                    "INCOMPARABLE_PIVOT_COLUMN",
+                    "Invalid pivot column of the type \"%s\". Pivot columns must be comparable.",
+                    subject.type());
         }
         List<Scope.Entry> kept = unread(Stream.concat(aggregates.stream(), columns.stream()));
-        List<Argument> keys = kept.stream().map(entry -> new Argument(entry.column(), entry.name())).toList();
+        List<Argument> keys = kept.stream()
+                .map(entry -> new Argument(entry.column(), entry.name()))
+                .toList();
         Aggregation aggregation = new Aggregation(context, input, keys, null);
-        List<String> names = new ArrayList<>(kept.stream().map(Scope.Entry::name).toList());
+        List<String> names =
+                new ArrayList<>(kept.stream().map(Scope.Entry::name).toList());
         List<Expr> output = new ArrayList<>(keys.stream().map(Argument::expr).toList());
         // Spark plans these types in a way that gives NULL for a value without rows, even for count.
-        boolean nullWhenEmpty = aggregates.stream().allMatch(each -> Types.isNumeric(each.type()) || each.type().equals(BOOLEAN));
+        boolean nullWhenEmpty = aggregates.stream()
+                .allMatch(each -> Types.isNumeric(each.type()) || each.type().equals(BOOLEAN));
         for (Expression written : node.values()) {
             Argument value = expressions.resolve(written);
             Expr.Literal constant = pivotValue(value, subject.type());
             Expr matches = context.invoke("<=>", subject, constant);
             Expr present = Calls.filtered(context.invoke("bool_or", Exprs.TRUE), matches);
-            String label = written instanceof Expression.Alias ? value.columnName()
-                    : ValueText.of(Objects.requireNonNull(context.constant(value.expr())).value(), value.type(), context.environment().zone());
+            String label = written instanceof Expression.Alias
+                    ? value.columnName()
+                    : ValueText.of(
+                            Objects.requireNonNull(context.constant(value.expr()))
+                                    .value(),
+                            value.type(),
+                            context.environment().zone());
             for (Argument aggregate : aggregates) {
                 Expr cell = Calls.filtered(aggregate.expr(), matches);
                 output.add(nullWhenEmpty ? Exprs.unlessNull(present, cell) : cell);
                 names.add(aggregates.size() == 1 ? label : label + "_" + aggregate.columnName());
             }
         }
-        List<Expr> grouped = output.stream().map(expr -> aggregation.rewrite(expr, UnaryOperator.identity())).toList();
+        List<Expr> grouped = output.stream()
+                .map(expr -> aggregation.rewrite(expr, UnaryOperator.identity()))
+                .toList();
         return new Result(context.project(aggregation.plan(), grouped), names).named(List.of());
     }
 
     private Expr.Literal pivotValue(Argument value, DataType type) {
         if (!Coercion.isCastable(value.type(), type)) {
-            throw SqlError.of("PIVOT_VALUE_DATA_TYPE_MISMATCH", "Invalid pivot value \"%s\": it does not match the type \"%s\".", value.text(), type);
+            throw SqlError.of(
+                    "PIVOT_VALUE_DATA_TYPE_MISMATCH",
+                    "Invalid pivot value \"%s\": it does not match the type \"%s\".",
+                    value.text(),
+                    type);
         }
         Expr.Literal constant = context.constant(context.cast(value.expr(), type));
         if (constant == null) {
-            throw SqlError.of("NON_LITERAL_PIVOT_VALUES", "Literal expressions required for pivot values, found \"%s\".", value.text());
+            throw SqlError.of(
+                    "NON_LITERAL_PIVOT_VALUES",
+                    "Literal expressions required for pivot values, found \"%s\".",
+                    value.text());
         }
         return constant;
     }
 
     private List<Scope.Entry> unread(Stream<Argument> readers) {
-        Set<Expr.Column> read = readers.flatMap(reader -> Pipeline.columnsIn(reader.expr()).stream()).collect(Collectors.toSet());
-        return input.scope().columns().stream().filter(entry -> !read.contains(entry.column())).toList();
+        Set<Expr.Column> read = readers.flatMap(reader -> Pipeline.columnsIn(reader.expr()).stream())
+                .collect(Collectors.toSet());
+        return input.scope().columns().stream()
+                .filter(entry -> !read.contains(entry.column()))
+                .toList();
     }
 
     From unpivot(Relation.Unpivot node) {
-        List<List<Argument>> groups = node.groups().stream().map(group -> expressions.resolveAll(group.columns())).toList();
+        List<List<Argument>> groups = node.groups().stream()
+                .map(group -> expressions.resolveAll(group.columns()))
+                .toList();
         int width = node.valueColumns().size();
         if (groups.stream().anyMatch(group -> group.size() != width)) {
-            throw SqlError.of("UNPIVOT_VALUE_SIZE_MISMATCH", "All unpivot value columns must have the same size as there are value column names (%d).", width);
+            throw SqlError.of(
+                    "UNPIVOT_VALUE_SIZE_MISMATCH",
+                    "All unpivot value columns must have the same size as there are value column names (%d).",
+                    width);
         }
         List<Field> fields = new ArrayList<>(List.of(new Field(node.nameColumn(), STRING)));
         for (int i = 0; i < width; i++) {
@@ -102,21 +136,33 @@ final class Pivots {
         List<Expr> rows = new ArrayList<>();
         for (List<Argument> group : groups) {
             String joined = group.stream().map(Argument::columnName).collect(Collectors.joining("_"));
-            List<Expr> cells = new ArrayList<>(List.of(literal(Objects.requireNonNullElse(node.groups().get(rows.size()).alias(), joined))));
-            group.forEach(cell -> cells.add(context.cast(cell.expr(), fields.get(cells.size()).type())));
+            List<Expr> cells = new ArrayList<>(List.of(literal(
+                    Objects.requireNonNullElse(node.groups().get(rows.size()).alias(), joined))));
+            group.forEach(cell ->
+                    cells.add(context.cast(cell.expr(), fields.get(cells.size()).type())));
             rows.add(Exprs.struct(rowType, cells));
         }
-        From generated = Generators.apply(context, input.plan(), new Expr.Generator(Exprs.array(rowType, rows)), List.of(), List.of());
-        List<Expr> present = generated.scope().output().stream().skip(1).map(Exprs::isNotNull).toList();
+        From generated = Generators.apply(
+                context, input.plan(), new Expr.Generator(Exprs.array(rowType, rows)), List.of(), List.of());
+        List<Expr> present = generated.scope().output().stream()
+                .skip(1)
+                .map(Exprs::isNotNull)
+                .toList();
         Plan plan = node.includeNulls() ? generated.plan() : new Plan.Filter(generated.plan(), Exprs.or(present));
-        return new From(plan, Scope.concat(new Scope(unread(groups.stream().flatMap(List::stream)), List.of()), generated.scope()));
+        return new From(
+                plan,
+                Scope.concat(new Scope(unread(groups.stream().flatMap(List::stream)), List.of()), generated.scope()));
     }
 
     private static DataType valueType(List<List<Argument>> groups, int index) {
-        List<DataType> types = groups.stream().map(group -> group.get(index).type()).toList();
+        List<DataType> types =
+                groups.stream().map(group -> group.get(index).type()).toList();
         DataType common = Coercion.commonWithoutParsing(types);
         if (common == null) {
-            throw SqlError.of("UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "Unpivot value columns must share a least common type, and these do not: %s.", types);
+            throw SqlError.of(
+                    "UNPIVOT_VALUE_DATA_TYPE_MISMATCH",
+                    "Unpivot value columns must share a least common type, and these do not: %s.",
+                    types);
         }
         return common;
     }

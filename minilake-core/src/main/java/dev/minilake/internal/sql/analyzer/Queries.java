@@ -52,20 +52,28 @@ final class Queries {
         if (limit == null && offset == null) {
             return result;
         }
-        Plan plan = new Plan.Limit(result.plan(), limit == null ? null : count(limit, "limit"), offset == null ? 0 : count(offset, "offset"));
+        Plan plan = new Plan.Limit(
+                result.plan(),
+                limit == null ? null : count(limit, "limit"),
+                offset == null ? 0 : count(offset, "offset"));
         return new Result(plan, result.names());
     }
 
     /** Parentheses alone do not hide a SELECT's input from ORDER BY. */
     private static QueryBody unwrapped(QueryBody body) {
-        return body instanceof Query inner && inner.with() == null && inner.orderBy().isEmpty() && inner.limit() == null && inner.offset() == null
+        return body instanceof Query inner
+                        && inner.with() == null
+                        && inner.orderBy().isEmpty()
+                        && inner.limit() == null
+                        && inner.offset() == null
                 ? unwrapped(inner.body())
                 : body;
     }
 
     private Result compound(QueryBody body) {
         if (body instanceof QueryBody.SetOperation operation) {
-            return combine(operation, operation.inputs().stream().map(this::body).toList());
+            return combine(
+                    operation, operation.inputs().stream().map(this::body).toList());
         }
         return body instanceof QueryBody.Values values ? new InlineTables(context).table(values) : query((Query) body);
     }
@@ -77,9 +85,15 @@ final class Queries {
         if (constant != null && constant.value() instanceof Integer rows && rows >= 0) {
             return rows;
         }
-        String fault = constant == null ? "IS_UNFOLDABLE" : !constant.type().equals(INT) ? "DATA_TYPE" : constant.value() == null ? "IS_NULL" : "IS_NEGATIVE";
-        throw SqlError.of("INVALID_LIMIT_LIKE_EXPRESSION." + fault,
-                "The %s expression \"%s\" is invalid: it must be a constant INT that is not negative.", clause, value.text()).at(node.position());
+        String fault = constant == null
+                ? "IS_UNFOLDABLE"
+                : !constant.type().equals(INT) ? "DATA_TYPE" : constant.value() == null ? "IS_NULL" : "IS_NEGATIVE";
+        throw SqlError.of(
+                        "INVALID_LIMIT_LIKE_EXPRESSION." + fault,
+                        "The %s expression \"%s\" is invalid: it must be a constant INT that is not negative.",
+                        clause,
+                        value.text())
+                .at(node.position());
     }
 
     static boolean isOrderByAll(List<SortItem> orderBy) {
@@ -93,15 +107,22 @@ final class Queries {
             return input;
         }
         Scope scope = input.named(List.of()).scope();
-        List<Argument> columns = scope.columns().stream().map(entry -> new Argument(entry.column(), entry.name())).toList();
+        List<Argument> columns = scope.columns().stream()
+                .map(entry -> new Argument(entry.column(), entry.name()))
+                .toList();
         Names names = Names.of(context, scope);
         // The columns of a union can still be qualified by the tables of its first input.
-        Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, name -> name.size() > 1 ? names.column(name.subList(1, name.size())) : null));
+        Expressions expressions = new Expressions(
+                context,
+                names.with(
+                        Names.Lookup.NONE,
+                        name -> name.size() > 1 ? names.column(name.subList(1, name.size())) : null));
         List<SortKey> keys = new ArrayList<>();
         for (SortItem item : orderBy) {
             Expression node = item.expression();
             if (node instanceof Expression.Literal literal && literal.value() instanceof Integer position) {
-                keys.add(Windows.sortKey(columns.get(SelectList.index(position, columns.size(), "ORDER BY", node.position())), item));
+                keys.add(Windows.sortKey(
+                        columns.get(SelectList.index(position, columns.size(), "ORDER BY", node.position())), item));
             } else if (isOrderByAll(orderBy) && scope.find(List.of("all")) == null) {
                 columns.forEach(column -> keys.add(Windows.sortKey(column, item)));
             } else {
@@ -114,18 +135,31 @@ final class Queries {
     /** The inputs, cast to common types, under one operator. */
     Result combine(QueryBody.SetOperation operation, List<Result> inputs) {
         String operator = operation.operator() + (operation.all() ? " ALL" : "");
-        List<DataType> types = new ArrayList<>(inputs.get(0).columns().stream().map(Field::type).toList());
+        List<DataType> types = new ArrayList<>(
+                inputs.get(0).columns().stream().map(Field::type).toList());
         for (Result input : inputs) {
             List<Expr.Column> columns = input.plan().output();
             if (columns.size() != types.size()) {
-                throw SqlError.of("NUM_COLUMNS_MISMATCH", "%s can only be performed on inputs with the same number of columns,"
-                        + " but the first input has %d columns and another has %d.", operator, types.size(), columns.size());
+                throw SqlError.of(
+                        "NUM_COLUMNS_MISMATCH",
+                        "%s can only be performed on inputs with the same number of columns,"
+                                + " but the first input has %d columns and another has %d.",
+                        operator,
+                        types.size(),
+                        columns.size());
             }
             for (int i = 0; i < columns.size(); i++) {
-                DataType common = Coercion.comparison(types.get(i), columns.get(i).type());
+                DataType common =
+                        Coercion.comparison(types.get(i), columns.get(i).type());
                 if (common == null) {
-                    throw SqlError.of("INCOMPATIBLE_COLUMN_TYPE", "%s can only be performed on tables with compatible column types."
-                            + " Column %d has the types \"%s\" and \"%s\".", operator, i + 1, types.get(i), columns.get(i).type());
+                    throw SqlError.of(
+                            "INCOMPATIBLE_COLUMN_TYPE",
+                            "%s can only be performed on tables with compatible column types."
+                                    + " Column %d has the types \"%s\" and \"%s\".",
+                            operator,
+                            i + 1,
+                            types.get(i),
+                            columns.get(i).type());
                 }
                 types.set(i, common);
             }
@@ -133,15 +167,21 @@ final class Queries {
         if (!operator.equals("UNION ALL")) {
             types.forEach(Queries::checkSetOperand);
         }
-        List<Plan> plans = inputs.stream().map(input -> context.castAll(input.plan(), types)).toList();
-        return new Result(new Plan.SetOperation(operator, plans, context.newColumns(types)), inputs.get(0).names());
+        List<Plan> plans = inputs.stream()
+                .map(input -> context.castAll(input.plan(), types))
+                .toList();
+        return new Result(
+                new Plan.SetOperation(operator, plans, context.newColumns(types)),
+                inputs.get(0).names());
     }
 
     static void checkSetOperand(DataType type) {
         for (Kind kind : List.of(Kind.MAP, Kind.VARIANT)) {
             if (Types.contains(type, part -> part.kind() == kind)) {
-                throw SqlError.of("UNSUPPORTED_FEATURE.SET_OPERATION_ON_" + kind + "_TYPE",
-                        "DISTINCT and set operations cannot be used on a column of the type \"%s\".", type);
+                throw SqlError.of(
+                        "UNSUPPORTED_FEATURE.SET_OPERATION_ON_" + kind + "_TYPE",
+                        "DISTINCT and set operations cannot be used on a column of the type \"%s\".",
+                        type);
             }
         }
     }

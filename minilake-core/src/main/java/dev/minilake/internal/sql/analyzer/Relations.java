@@ -42,7 +42,9 @@ final class Relations {
         } else if (node instanceof Relation.Aliased aliased) {
             From input = relation(aliased.input());
             List<String> names = rename(input.scope().names(), aliased.columns());
-            return new From(input.plan(), Scope.of(List.of(aliased.alias()), names, input.scope().output()));
+            return new From(
+                    input.plan(),
+                    Scope.of(List.of(aliased.alias()), names, input.scope().output()));
         } else if (node instanceof Relation.Derived derived) {
             return new Queries(context).query(derived.query()).named(List.of());
         } else if (node instanceof Relation.Join join) {
@@ -62,20 +64,27 @@ final class Relations {
     /** The aliases, if there are any. */
     static List<String> rename(List<String> names, List<String> aliases) {
         if (!aliases.isEmpty() && aliases.size() != names.size()) {
-            throw SqlError.of("ASSIGNMENT_ARITY_MISMATCH",
-                    "The number of column aliases, %d, does not match the number of columns, %d.", aliases.size(), names.size());
+            throw SqlError.of(
+                    "ASSIGNMENT_ARITY_MISMATCH",
+                    "The number of column aliases, %d, does not match the number of columns, %d.",
+                    aliases.size(),
+                    names.size());
         }
         return aliases.isEmpty() ? names : aliases;
     }
 
     private From table(Relation.Table node) {
         List<String> name = context.name(node.name());
-        Supplier<Result> common = name.size() == 1 ? context.commonTables().get(name.get(0).toLowerCase(Locale.ROOT)) : null;
+        Supplier<Result> common =
+                name.size() == 1 ? context.commonTables().get(name.get(0).toLowerCase(Locale.ROOT)) : null;
         Relation.TimeTravel asOf = node.asOf();
         if (common == null) {
             return read(context.environment().relation(name, asOf == null ? null : asOf(asOf), node.options()));
         } else if (asOf != null) {
-            throw SqlError.of("UNSUPPORTED_FEATURE.TIME_TRAVEL", "Time travel is not possible on the common table %s.", SqlError.quote(name));
+            throw SqlError.of(
+                    "UNSUPPORTED_FEATURE.TIME_TRAVEL",
+                    "Time travel is not possible on the common table %s.",
+                    SqlError.quote(name));
         }
         return common.get().named(name);
     }
@@ -84,20 +93,28 @@ final class Relations {
         Argument written = context.expressions(Scope.EMPTY).scalar(travel.value(), "AS OF");
         Expr value = travel.byVersion() ? written.expr() : context.cast(written.expr(), TIMESTAMP);
         if (!Exprs.isDeterministic(value)) {
-            throw SqlError.of("INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.NON_DETERMINISTIC", "The expression \"%s\" must be deterministic.", written.text());
+            throw SqlError.of(
+                    "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.NON_DETERMINISTIC",
+                    "The expression \"%s\" must be deterministic.",
+                    written.text());
         }
-        return new Environment.AsOf(travel.byVersion(), new Expr.Literal(context.environment().evaluate(value), value.type()));
+        return new Environment.AsOf(
+                travel.byVersion(), new Expr.Literal(context.environment().evaluate(value), value.type()));
     }
 
     From read(Environment.Relation relation) {
         List<String> names = relation.columns().stream().map(Field::name).toList();
-        List<DataType> types = relation.columns().stream().map(column -> Types.plain(column.type())).toList();
+        List<DataType> types = relation.columns().stream()
+                .map(column -> Types.plain(column.type()))
+                .toList();
         Plan plan;
         if (relation instanceof Environment.Table table) {
             plan = new Plan.Scan(table.source(), context.newColumns(types));
         } else if (relation instanceof Environment.Rows rows) {
             List<List<Expr>> cells = rows.rows().stream()
-                    .map(row -> IntStream.range(0, row.length).<Expr>mapToObj(i -> Exprs.literal(row[i], types.get(i))).toList())
+                    .map(row -> IntStream.range(0, row.length)
+                            .<Expr>mapToObj(i -> Exprs.literal(row[i], types.get(i)))
+                            .toList())
                     .toList();
             plan = new Plan.Values(cells, context.newColumns(types));
         } else {
@@ -119,8 +136,11 @@ final class Relations {
         }
         List<Expr.Column> columns = view.sourceColumns().isEmpty() ? output : chosen;
         if (columns.size() != view.columns().size()) {
-            throw SqlError.of("INCOMPATIBLE_VIEW_SCHEMA_CHANGE", "The query of the view %s no longer gives its columns, but %s. Re-create the view.",
-                    SqlError.quote(view.name()), query.names());
+            throw SqlError.of(
+                    "INCOMPATIBLE_VIEW_SCHEMA_CHANGE",
+                    "The query of the view %s no longer gives its columns, but %s. Re-create the view.",
+                    SqlError.quote(view.name()),
+                    query.names());
         }
         return Plan.select(query.plan(), columns);
     }
@@ -132,7 +152,8 @@ final class Relations {
         Builtin builtin = Calls.builtin(name);
         if (builtin != null && builtin.kind() == Builtin.Kind.GENERATOR) {
             Expression.Call call = Expression.Call.of(last, node.arguments(), node.position());
-            From rows = Generators.apply(context, new Plan.OneRow(), generator(expressions, call), List.of(), List.of());
+            From rows =
+                    Generators.apply(context, new Plan.OneRow(), generator(expressions, call), List.of(), List.of());
             return new From(Plan.select(rows.plan(), rows.scope().output()), rows.scope());
         }
         Environment.Routine routine = context.environment().routine(name);
@@ -143,16 +164,24 @@ final class Relations {
         if (name.size() == 1 && last.equals("range")) {
             return range(arguments.arrange(last, List.of(), index -> null));
         }
-        Environment.Relation relation = name.size() > 1 ? null : context.environment().tableFunction(last, arguments.positional(), arguments.named());
+        Environment.Relation relation = name.size() > 1
+                ? null
+                : context.environment().tableFunction(last, arguments.positional(), arguments.named());
         if (relation == null) {
-            throw SqlError.of("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "Could not resolve %s to a table-valued function.", SqlError.quote(name));
+            throw SqlError.of(
+                    "UNRESOLVABLE_TABLE_VALUED_FUNCTION",
+                    "Could not resolve %s to a table-valued function.",
+                    SqlError.quote(name));
         }
         return read(relation);
     }
 
     private From range(List<Argument> arguments) {
-        List<Expr> bounds = context.call("range bounds", arguments.toArray(Argument[]::new)).expr().children();
-        return new Result(new Plan.TableFunction("range", bounds, List.of(context.newColumn(BIGINT))), List.of("id")).named(List.of());
+        List<Expr> bounds = context.call("range bounds", arguments.toArray(Argument[]::new))
+                .expr()
+                .children();
+        return new Result(new Plan.TableFunction("range", bounds, List.of(context.newColumn(BIGINT))), List.of("id"))
+                .named(List.of());
     }
 
     private static Expr.Generator generator(Expressions expressions, Expression.Call call) {
@@ -160,15 +189,20 @@ final class Relations {
         if (value.expr() instanceof Expr.Generator generator && !generator.contains(Expr.Aggregate.class)) {
             return generator;
         }
-        throw SqlError.of("UNSUPPORTED_GENERATOR.NOT_GENERATOR", "\"%s\" is expected to be a generator.", value.text()).at(call.position());
+        throw SqlError.of("UNSUPPORTED_GENERATOR.NOT_GENERATOR", "\"%s\" is expected to be a generator.", value.text())
+                .at(call.position());
     }
 
     private From lateralView(Relation.LateralView node) {
         From input = relation(node.input());
         Expr.Generator generator = generator(context.expressions(input.scope()), node.generator());
         String alias = node.alias();
-        From rows = Generators.apply(context, input.plan(), node.outer() ? generator.outer() : generator,
-                alias == null ? List.of() : List.of(alias), node.columns());
+        From rows = Generators.apply(
+                context,
+                input.plan(),
+                node.outer() ? generator.outer() : generator,
+                alias == null ? List.of() : List.of(alias),
+                node.columns());
         return new From(rows.plan(), Scope.concat(input.scope(), rows.scope()));
     }
 
@@ -180,7 +214,9 @@ final class Relations {
         }
         Long seed = node.seed();
         Expr draw = seed == null ? context.invoke("rand") : context.invoke("rand", literal(seed));
-        return new From(new Plan.Filter(input.plan(), context.invoke("<", draw, Exprs.literal(node.fraction(), DOUBLE))), input.scope());
+        return new From(
+                new Plan.Filter(input.plan(), context.invoke("<", draw, Exprs.literal(node.fraction(), DOUBLE))),
+                input.scope());
     }
 
     private From replaced(Relation.Replaced node) {
@@ -191,10 +227,15 @@ final class Relations {
             if (target == null) {
                 throw scope.unresolved(assignment.names()).at(assignment.position());
             }
-            Plan.Computed value = context.computed(context.expressions(scope).scalar(assignment.expression(), "SET").expr());
+            Plan.Computed value = context.computed(context.expressions(scope)
+                    .scalar(assignment.expression(), "SET")
+                    .expr());
             List<Scope.Entry> columns = new ArrayList<>(scope.columns());
-            columns.set(columns.indexOf(target.entry()), new Scope.Entry(List.of(), target.entry().name(), value.column()));
-            List<Scope.Entry> hidden = Stream.concat(scope.hidden().stream(), Stream.of(target.entry())).toList();
+            columns.set(
+                    columns.indexOf(target.entry()),
+                    new Scope.Entry(List.of(), target.entry().name(), value.column()));
+            List<Scope.Entry> hidden = Stream.concat(scope.hidden().stream(), Stream.of(target.entry()))
+                    .toList();
             from = new From(Plan.extend(from.plan(), List.of(value)), new Scope(columns, hidden));
         }
         return from;

@@ -31,7 +31,10 @@ final class Routines {
 
     Argument scalar(Environment.Routine routine, List<Expression> written) {
         if (routine.table()) {
-            throw SqlError.of("NOT_A_SCALAR_FUNCTION", "%s is a table function. Call it in the FROM clause.", SqlError.quote(routine.name()));
+            throw SqlError.of(
+                    "NOT_A_SCALAR_FUNCTION",
+                    "%s is a table function. Call it in the FROM clause.",
+                    SqlError.quote(routine.name()));
         }
         List<Argument> arguments = arguments(routine, written);
         List<Expr> values = arguments.stream().map(Argument::expr).toList();
@@ -45,9 +48,14 @@ final class Routines {
 
     Result table(Environment.Routine routine, List<Expression> written) {
         if (!routine.table()) {
-            throw SqlError.of("NOT_A_TABLE_FUNCTION", "%s is a scalar function. Call it in an expression.", SqlError.quote(routine.name()));
+            throw SqlError.of(
+                    "NOT_A_TABLE_FUNCTION",
+                    "%s is a scalar function. Call it in an expression.",
+                    SqlError.quote(routine.name()));
         }
-        return tableBody(routine, arguments(routine, written).stream().map(Argument::expr).toList());
+        return tableBody(
+                routine,
+                arguments(routine, written).stream().map(Argument::expr).toList());
     }
 
     Expr scalarBody(Environment.Routine routine, List<Expr> values) {
@@ -56,7 +64,8 @@ final class Routines {
         Expr body = Context.elsewhere(() -> {
             Expression syntax = parse(routine.body());
             // The arguments may hold the caller's aggregates; the body itself may not.
-            boolean unchecked = values.stream().anyMatch(v -> v.contains(Expr.Aggregate.class) || v.contains(Expr.Window.class));
+            boolean unchecked =
+                    values.stream().anyMatch(v -> v.contains(Expr.Aggregate.class) || v.contains(Expr.Window.class));
             return (unchecked ? inside.resolve(syntax) : inside.scalar(syntax, "a SQL function")).expr();
         });
         DataType returns = routine.returns();
@@ -79,10 +88,16 @@ final class Routines {
         if (returns == null) {
             return body;
         } else if (returns.fields().size() != body.names().size()) {
-            throw SqlError.of("USER_DEFINED_FUNCTIONS.RETURN_COLUMN_COUNT_MISMATCH", "The function %s declares %d columns, and its body returns %d.",
-                    SqlError.quote(routine.name()), returns.fields().size(), body.names().size());
+            throw SqlError.of(
+                    "USER_DEFINED_FUNCTIONS.RETURN_COLUMN_COUNT_MISMATCH",
+                    "The function %s declares %d columns, and its body returns %d.",
+                    SqlError.quote(routine.name()),
+                    returns.fields().size(),
+                    body.names().size());
         }
-        return new Result(inside.castAll(body.plan(), Types.children(returns)), returns.fields().stream().map(Field::name).toList());
+        return new Result(
+                inside.castAll(body.plan(), Types.children(returns)),
+                returns.fields().stream().map(Field::name).toList());
     }
 
     private Names parameters(Environment.Routine routine, List<Expr> values) {
@@ -100,9 +115,17 @@ final class Routines {
             return null;
         };
         // The caller's lambda parameters keep their places, but no name reaches them.
-        List<Map.Entry<String, Expr.Variable>> unnamed =
-                caller.names().variables().stream().map(variable -> Map.entry("", variable.getValue())).toList();
-        return new Names(home, Scope.EMPTY, Names.Lookup.NONE, lookup, unnamed, Map.of(), caller.names().pipeline());
+        List<Map.Entry<String, Expr.Variable>> unnamed = caller.names().variables().stream()
+                .map(variable -> Map.entry("", variable.getValue()))
+                .toList();
+        return new Names(
+                home,
+                Scope.EMPTY,
+                Names.Lookup.NONE,
+                lookup,
+                unnamed,
+                Map.of(),
+                caller.names().pipeline());
     }
 
     private List<Argument> arguments(Environment.Routine routine, List<Expression> written) {
@@ -114,15 +137,25 @@ final class Routines {
         };
         String name = String.join(".", routine.name());
         List<Argument> given = new NamedArguments(caller, written)
-                .arrange(name, parameters.stream().map(Environment.RoutineParameter::name).toList(), defaults);
+                .arrange(
+                        name,
+                        parameters.stream()
+                                .map(Environment.RoutineParameter::name)
+                                .toList(),
+                        defaults);
         List<Argument> arguments = new ArrayList<>();
         for (int i = 0; i < Math.max(parameters.size(), given.size()); i++) {
             Argument argument = i >= parameters.size() ? null : i < given.size() ? given.get(i) : defaults.apply(i);
             if (argument == null) {
-                throw SqlError.of("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "The %s requires %d parameters but the actual number is %d.",
-                        SqlError.quote(routine.name()), parameters.size(), given.size());
+                throw SqlError.of(
+                        "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                        "The %s requires %d parameters but the actual number is %d.",
+                        SqlError.quote(routine.name()),
+                        parameters.size(),
+                        given.size());
             }
-            arguments.add(argument.with(caller.context().cast(argument.expr(), parameters.get(i).type())));
+            arguments.add(argument.with(
+                    caller.context().cast(argument.expr(), parameters.get(i).type())));
         }
         return arguments;
     }

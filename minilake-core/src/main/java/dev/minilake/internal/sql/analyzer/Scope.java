@@ -19,11 +19,13 @@ public final class Scope {
         boolean isIn(List<String> table) {
             int skipped = qualifier.size() - table.size();
             return skipped >= 0
-                    && IntStream.range(0, table.size()).allMatch(i -> table.get(i).equalsIgnoreCase(qualifier.get(skipped + i)));
+                    && IntStream.range(0, table.size())
+                            .allMatch(i -> table.get(i).equalsIgnoreCase(qualifier.get(skipped + i)));
         }
 
         private String quoted() {
-            return SqlError.quote(Stream.concat(qualifier.stream(), Stream.of(name)).toList());
+            return SqlError.quote(
+                    Stream.concat(qualifier.stream(), Stream.of(name)).toList());
         }
     }
 
@@ -70,7 +72,9 @@ public final class Scope {
 
     /** What {@code table.*} stands for. */
     List<Entry> columnsOf(List<String> table) {
-        return Stream.concat(hidden.stream(), columns.stream()).filter(entry -> entry.isIn(table)).toList();
+        return Stream.concat(hidden.stream(), columns.stream())
+                .filter(entry -> entry.isIn(table))
+                .toList();
     }
 
     /** The column that a dotted name starts with; the longest qualifier wins. */
@@ -102,22 +106,26 @@ public final class Scope {
     }
 
     static SqlError ambiguous(List<String> name, List<String> candidates) {
-        return SqlError.of("AMBIGUOUS_REFERENCE", "Reference %s is ambiguous, could be: %s.", SqlError.quote(name), candidates);
+        return SqlError.of(
+                "AMBIGUOUS_REFERENCE", "Reference %s is ambiguous, could be: %s.", SqlError.quote(name), candidates);
     }
 
     /** The error for a name that is not here, with the names most like it. */
     public SqlError unresolved(List<String> name) {
-        String message = "A column, variable, or function parameter with name " + SqlError.quote(name) + " cannot be resolved.";
+        String message =
+                "A column, variable, or function parameter with name " + SqlError.quote(name) + " cannot be resolved.";
         if (columns.isEmpty()) {
             return SqlError.of("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "%s", message);
         }
         String wanted = name.get(name.size() - 1).toLowerCase(Locale.ROOT);
         List<String> closest = columns.stream()
-                .sorted(Comparator.comparingLong(entry -> -sharedPairs(wanted, entry.name().toLowerCase(Locale.ROOT))))
+                .sorted(Comparator.comparingLong(
+                        entry -> -sharedPairs(wanted, entry.name().toLowerCase(Locale.ROOT))))
                 .limit(5)
                 .map(entry -> name.size() > 1 ? entry.quoted() : SqlError.quote(entry.name()))
                 .toList();
-        return SqlError.of("UNRESOLVED_COLUMN.WITH_SUGGESTION", "%s Did you mean one of the following? %s.", message, closest);
+        return SqlError.of(
+                "UNRESOLVED_COLUMN.WITH_SUGGESTION", "%s Did you mean one of the following? %s.", message, closest);
     }
 
     private static long sharedPairs(String wanted, String candidate) {

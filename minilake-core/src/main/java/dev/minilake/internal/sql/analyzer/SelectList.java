@@ -31,7 +31,8 @@ final class SelectList {
         this.context = names.context();
         this.names = names;
         this.pipeline = pipeline;
-        Names.Lookup earlier = new Names.Switching(this::lateralAlias, name -> refuseAlias(name, "AGGREGATE_FUNC"), name -> refuseAlias(name, "WINDOW"));
+        Names.Lookup earlier = new Names.Switching(
+                this::lateralAlias, name -> refuseAlias(name, "AGGREGATE_FUNC"), name -> refuseAlias(name, "WINDOW"));
         Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, earlier));
         for (Expression node : written) {
             List<String> aliases = node instanceof Expression.Alias alias ? alias.names() : List.of();
@@ -51,9 +52,14 @@ final class SelectList {
                 add(columnNames.get(i), new Argument(fields.get(i), columnNames.get(i)), !aliases.isEmpty());
             }
         } else if (aliases.size() > 1) {
-            throw SqlError.of("MULTI_ALIAS_WITHOUT_GENERATOR", "Several aliases are allowed only for a generator: \"%s\".", value.text());
+            throw SqlError.of(
+                    "MULTI_ALIAS_WITHOUT_GENERATOR",
+                    "Several aliases are allowed only for a generator: \"%s\".",
+                    value.text());
         } else if (value.lambda() != null) {
-            throw SqlError.of("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "A lambda should only be used in a higher order function.");
+            throw SqlError.of(
+                    "INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
+                    "A lambda should only be used in a higher order function.");
         } else {
             add(aliases.isEmpty() ? nameOf(value, syntax) : aliases.get(0), value, !aliases.isEmpty());
         }
@@ -96,7 +102,11 @@ final class SelectList {
         Map<Object, Item> found = new LinkedHashMap<>();
         for (Item item : items) {
             if (item.name().equalsIgnoreCase(name)) {
-                found.putIfAbsent(item.value().expr() instanceof Expr.Column ? item.value().expr() : item.column(), item);
+                found.putIfAbsent(
+                        item.value().expr() instanceof Expr.Column
+                                ? item.value().expr()
+                                : item.column(),
+                        item);
             }
         }
         return List.copyOf(found.values());
@@ -107,7 +117,9 @@ final class SelectList {
     Argument find(List<String> name) {
         List<Item> found = named(name.get(0));
         if (found.size() > 1) {
-            throw Scope.ambiguous(name, found.stream().map(item -> SqlError.quote(item.name())).toList());
+            throw Scope.ambiguous(
+                    name,
+                    found.stream().map(item -> SqlError.quote(item.name())).toList());
         }
         return found.isEmpty() ? null : names.fields(found.get(0).column(), name, 1);
     }
@@ -115,21 +127,30 @@ final class SelectList {
     private @Nullable Argument lateralAlias(List<String> name) {
         List<Item> found = named(name.get(0)).stream().filter(Item::aliased).toList();
         if (found.size() > 1) {
-            throw SqlError.of("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "Lateral column alias %s is ambiguous and has %d matches.", SqlError.quote(name.get(0)), found.size());
+            throw SqlError.of(
+                    "AMBIGUOUS_LATERAL_COLUMN_ALIAS",
+                    "Lateral column alias %s is ambiguous and has %d matches.",
+                    SqlError.quote(name.get(0)),
+                    found.size());
         } else if (found.isEmpty()) {
             return null;
         }
         String spelled = found.get(0).name();
-        Expr value = found.get(0).value().expr() instanceof Expr.Literal constant ? constant : found.get(0).column();
-        return names.fields(new Argument(value, "lateralAliasReference(" + spelled + ")", spelled, false, null), name, 1);
+        Expr value = found.get(0).value().expr() instanceof Expr.Literal constant
+                ? constant
+                : found.get(0).column();
+        return names.fields(
+                new Argument(value, "lateralAliasReference(" + spelled + ")", spelled, false, null), name, 1);
     }
 
     private @Nullable Argument refuseAlias(List<String> name, String place) {
         if (lateralAlias(name) == null) {
             return null;
         }
-        throw SqlError.of("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_" + place,
-                "The lateral column alias %s cannot be used in an aggregate or a window.", SqlError.quote(name.get(0)));
+        throw SqlError.of(
+                "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_" + place,
+                "The lateral column alias %s cannot be used in an aggregate or a window.",
+                SqlError.quote(name.get(0)));
     }
 
     /** The item that a number in GROUP BY or ORDER BY stands for, if the expression is a number. */
@@ -143,8 +164,13 @@ final class SelectList {
 
     static int index(int position, int size, String clause, Position where) {
         if (position < 1 || position > size) {
-            throw SqlError.of(clause.replace(' ', '_') + "_POS_OUT_OF_RANGE",
-                    "%s position %d is not in select list (valid range is [1, %d]).", clause, position, size).at(where);
+            throw SqlError.of(
+                            clause.replace(' ', '_') + "_POS_OUT_OF_RANGE",
+                            "%s position %d is not in select list (valid range is [1, %d]).",
+                            clause,
+                            position,
+                            size)
+                    .at(where);
         }
         return position - 1;
     }

@@ -38,17 +38,22 @@ final class Selects {
         this.select = select;
         this.from = withTimeWindows(filtered());
         this.pipeline = new Pipeline(context, from.plan());
-        this.names = new Names(context, from.scope(), Names.Lookup.NONE, Names.Lookup.NONE, List.of(), select.windows(), pipeline);
+        this.names = new Names(
+                context, from.scope(), Names.Lookup.NONE, Names.Lookup.NONE, List.of(), select.windows(), pipeline);
         this.list = new SelectList(names, pipeline, select.items(), timeWindows);
     }
 
     private From filtered() {
         Relation relation = select.from();
-        From input = relation == null ? new From(new Plan.OneRow(), Scope.EMPTY) : new Relations(context).relation(relation);
+        From input =
+                relation == null ? new From(new Plan.OneRow(), Scope.EMPTY) : new Relations(context).relation(relation);
         Expression where = select.where();
         return where == null
                 ? input
-                : new From(new Plan.Filter(input.plan(), context.expressions(input.scope()).condition(where, "WHERE")), input.scope());
+                : new From(
+                        new Plan.Filter(
+                                input.plan(), context.expressions(input.scope()).condition(where, "WHERE")),
+                        input.scope());
     }
 
     /** {@code GROUP BY window(time, ...)} puts each row in its windows, as the column {@code window}. */
@@ -129,9 +134,13 @@ final class Selects {
             Argument key = numbered != null ? numbered.value() : expressions.resolve(node);
             Expr value = pipeline.inline(Objects.requireNonNullElse(timeWindows.get(key.expr()), key.expr()));
             if (value.contains(Expr.Aggregate.class) || value.contains(Expr.Window.class)) {
-                throw SqlError.of(numbered != null ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
-                        "Aggregate and window functions are not allowed in GROUP BY, but found \"%s\".", key.text()).at(node.position());
-            } else if (value.contains(part -> part instanceof Expr.Generator || list.generators().stream().anyMatch(each -> each.row().equals(part)))) {
+                throw SqlError.of(
+                                numbered != null ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
+                                "Aggregate and window functions are not allowed in GROUP BY, but found \"%s\".",
+                                key.text())
+                        .at(node.position());
+            } else if (value.contains(part -> part instanceof Expr.Generator
+                    || list.generators().stream().anyMatch(each -> each.row().equals(part)))) {
                 throw Expressions.misplacedGenerator(key).at(node.position());
             }
             keys.add(key.with(value));
@@ -140,19 +149,25 @@ final class Selects {
     }
 
     private List<Argument> itemsWithoutAggregates() {
-        List<Argument> items = list.items().stream().map(item -> item.value().with(pipeline.inline(item.column()))).toList();
+        List<Argument> items = list.items().stream()
+                .map(item -> item.value().with(pipeline.inline(item.column())))
+                .toList();
         List<Argument> keys = items.stream()
-                .filter(item -> !item.expr().contains(Expr.Aggregate.class) && !item.expr().contains(Expr.Window.class))
+                .filter(item -> !item.expr().contains(Expr.Aggregate.class)
+                        && !item.expr().contains(Expr.Window.class))
                 .toList();
         if (keys.isEmpty() && items.stream().anyMatch(item -> readsOutsideAggregates(item.expr()))) {
-            throw SqlError.of("UNRESOLVED_ALL_IN_GROUP_BY", "Cannot infer grouping columns for GROUP BY ALL. Name them explicitly.");
+            throw SqlError.of(
+                    "UNRESOLVED_ALL_IN_GROUP_BY",
+                    "Cannot infer grouping columns for GROUP BY ALL. Name them explicitly.");
         }
         return keys;
     }
 
     private static boolean readsOutsideAggregates(Expr expr) {
         return expr instanceof Expr.Column
-                || (!(expr instanceof Expr.Aggregate) && expr.children().stream().anyMatch(Selects::readsOutsideAggregates));
+                || (!(expr instanceof Expr.Aggregate)
+                        && expr.children().stream().anyMatch(Selects::readsOutsideAggregates));
     }
 
     /** In HAVING a name is a grouped column before it is an alias, and an alias before any other column. */
@@ -165,11 +180,19 @@ final class Selects {
         keyExprs.forEach(key -> grouped.addAll(Pipeline.columnsIn(key)));
         Names.Lookup aliases = name -> {
             Scope.Match column = list.named(name.get(0)).isEmpty() ? null : unambiguous(name);
-            return column != null && (column.parts() > 1 || grouped.contains(column.entry().column())) ? null : list.find(name);
+            return column != null
+                            && (column.parts() > 1
+                                    || grouped.contains(column.entry().column()))
+                    ? null
+                    : list.find(name);
         };
-        Argument condition = new Expressions(context, names.with(new Names.Switching(aliases, Names.Lookup.NONE, aliases), list::find)).resolve(node);
+        Argument condition = new Expressions(
+                        context, names.with(new Names.Switching(aliases, Names.Lookup.NONE, aliases), list::find))
+                .resolve(node);
         if (pipeline.inline(condition.expr()).contains(Expr.Window.class)) {
-            throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "Window functions are not allowed in HAVING. Use QUALIFY.").at(node.position());
+            throw SqlError.of(
+                            "UNSUPPORTED_EXPR_FOR_OPERATOR", "Window functions are not allowed in HAVING. Use QUALIFY.")
+                    .at(node.position());
         }
         return context.analysis().nested(node.position(), () -> context.cast(condition.expr(), BOOLEAN));
     }
@@ -188,9 +211,13 @@ final class Selects {
             return null;
         }
         Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, list::find));
-        Expr condition = pipeline.define(expressions.asCondition(expressions.resolve(node), "QUALIFY", node.position()));
+        Expr condition =
+                pipeline.define(expressions.asCondition(expressions.resolve(node), "QUALIFY", node.position()));
         if (pipeline.definitions().stream().noneMatch(expr -> expr.contains(Expr.Window.class))) {
-            throw SqlError.of("QUALIFY_REQUIRES_WINDOW_FUNCTION", "QUALIFY needs a window function in the SELECT list or in its condition.").at(node.position());
+            throw SqlError.of(
+                            "QUALIFY_REQUIRES_WINDOW_FUNCTION",
+                            "QUALIFY needs a window function in the SELECT list or in its condition.")
+                    .at(node.position());
         }
         return condition;
     }
@@ -206,14 +233,19 @@ final class Selects {
         List<SortKey> keys = new ArrayList<>();
         for (SortItem item : orderBy) {
             SelectList.Item numbered = list.atPosition(item.expression(), "ORDER BY");
-            List<SelectList.Item> chosen = numbered != null ? List.of(numbered)
+            List<SelectList.Item> chosen = numbered != null
+                    ? List.of(numbered)
                     : Queries.isOrderByAll(orderBy) && list.named("all").isEmpty() ? list.items() : List.of();
             chosen.forEach(each -> keys.add(Windows.sortKey(each.value().with(each.column()), item)));
             if (chosen.isEmpty()) {
                 keys.add(Windows.sortKey(sortExpression(expressions, item.expression(), aggregated), item));
             }
         }
-        return select.distinct() ? keys : keys.stream().map(key -> key.on(isOutput(key.expr()) ? key.expr() : pipeline.define(key.expr()))).toList();
+        return select.distinct()
+                ? keys
+                : keys.stream()
+                        .map(key -> key.on(isOutput(key.expr()) ? key.expr() : pipeline.define(key.expr())))
+                        .toList();
     }
 
     private boolean isOutput(Expr expr) {
@@ -225,10 +257,17 @@ final class Selects {
         if (key.expr().contains(Expr.Generator.class)) {
             throw Expressions.misplacedGenerator(key).at(node.position());
         } else if (!aggregated && key.expr().contains(Expr.Aggregate.class)) {
-            throw SqlError.of("UNSUPPORTED_EXPR_FOR_OPERATOR", "ORDER BY has the aggregate \"%s\", but the query does not aggregate.", key.text()).at(node.position());
+            throw SqlError.of(
+                            "UNSUPPORTED_EXPR_FOR_OPERATOR",
+                            "ORDER BY has the aggregate \"%s\", but the query does not aggregate.",
+                            key.text())
+                    .at(node.position());
         } else if (aggregated && isHiddenByWindows(key.expr())) {
-            throw SqlError.of("UNRESOLVED_COLUMN.WITH_SUGGESTION",
-                    "\"%s\" cannot be resolved after the window functions of a grouped query. Select it, and order by its alias.", key.text()).at(node.position());
+            throw SqlError.of(
+                            "UNRESOLVED_COLUMN.WITH_SUGGESTION",
+                            "\"%s\" cannot be resolved after the window functions of a grouped query. Select it, and order by its alias.",
+                            key.text())
+                    .at(node.position());
         } else if (!select.distinct()) {
             return key;
         }
@@ -237,8 +276,11 @@ final class Selects {
         Expr onOutputs = key.expr().rewrite(part -> part instanceof Expr.Literal ? part : outputs.get(part));
         List<Expr.Column> input = from.plan().output();
         if (onOutputs.contains(part -> input.contains(part) || part instanceof Expr.Aggregate)) {
-            List<String> shown = list.items().stream().map(SelectList.Item::name).toList();
-            throw Scope.of(List.of(), shown, output()).unresolved(List.of(key.text())).at(node.position());
+            List<String> shown =
+                    list.items().stream().map(SelectList.Item::name).toList();
+            throw Scope.of(List.of(), shown, output())
+                    .unresolved(List.of(key.text()))
+                    .at(node.position());
         }
         return key.with(onOutputs);
     }
@@ -247,7 +289,8 @@ final class Selects {
     private boolean isHiddenByWindows(Expr key) {
         List<Expr.Column> input = from.plan().output();
         return list.items().stream().anyMatch(item -> item.value().expr().contains(Expr.Window.class))
-                && key.contains(part -> part instanceof Expr.Aggregate || (input.contains(part) && !keyExprs.contains(part)));
+                && key.contains(
+                        part -> part instanceof Expr.Aggregate || (input.contains(part) && !keyExprs.contains(part)));
     }
 
     private List<Expr.Column> output() {
@@ -262,7 +305,8 @@ final class Selects {
             plan = new Plan.Distinct(pipeline.finish(output));
         } else {
             Stream<Expr.Column> keys = order.stream().map(key -> (Expr.Column) key.expr());
-            plan = pipeline.finish(Stream.concat(output.stream(), keys).distinct().toList());
+            plan = pipeline.finish(
+                    Stream.concat(output.stream(), keys).distinct().toList());
         }
         return new Result(
                 Plan.select(order.isEmpty() ? plan : new Plan.Sort(plan, order), output),

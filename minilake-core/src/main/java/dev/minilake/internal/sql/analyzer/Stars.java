@@ -26,25 +26,33 @@ final class Stars {
 
     List<Argument> expand(Expression.Star star) {
         List<String> qualifier = star.qualifier();
-        List<Scope.Entry> entries = qualifier.isEmpty() ? names.scope().columns() : names.scope().columnsOf(qualifier);
+        List<Scope.Entry> entries =
+                qualifier.isEmpty() ? names.scope().columns() : names.scope().columnsOf(qualifier);
         Argument struct = entries.isEmpty() && !qualifier.isEmpty() ? names.find(qualifier) : null;
         Outer outer = context.outer();
         if (entries.isEmpty() && struct == null && outer != null && !qualifier.isEmpty()) {
             entries = outer.columnsOf(qualifier);
         }
-        List<Argument> columns = struct != null ? fieldsOf(struct) : entries.stream().map(Stars::argument).toList();
+        List<Argument> columns = struct != null
+                ? fieldsOf(struct)
+                : entries.stream().map(Stars::argument).toList();
         if (columns.isEmpty() && struct == null && (outer == null || !qualifier.isEmpty())) {
             throw qualifier.isEmpty()
                     ? SqlError.of("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' in a query without columns.")
-                    : SqlError.of("CANNOT_RESOLVE_STAR_EXPAND", "Cannot resolve %s.* given input columns %s.",
-                            SqlError.quote(qualifier), names.scope().names());
+                    : SqlError.of(
+                            "CANNOT_RESOLVE_STAR_EXPAND",
+                            "Cannot resolve %s.* given input columns %s.",
+                            SqlError.quote(qualifier),
+                            names.scope().names());
         }
         if (star.except().isEmpty()) {
             return columns;
         }
         Scope scope = struct == null
                 ? new Scope(entries, List.of())
-                : Scope.of(List.of(), columns.stream().map(Argument::columnName).toList(),
+                : Scope.of(
+                        List.of(),
+                        columns.stream().map(Argument::columnName).toList(),
                         context.newColumns(columns.stream().map(Argument::type).toList()));
         Map<Integer, List<List<String>>> removed = new HashMap<>();
         for (Name except : star.except()) {
@@ -64,7 +72,11 @@ final class Stars {
 
     private static List<Argument> fieldsOf(Argument struct) {
         if (struct.type().kind() != Kind.STRUCT) {
-            throw SqlError.of("CANNOT_RESOLVE_STAR_EXPAND", "Can only star expand a struct, and \"%s\" is \"%s\".", struct.text(), struct.type());
+            throw SqlError.of(
+                    "CANNOT_RESOLVE_STAR_EXPAND",
+                    "Can only star expand a struct, and \"%s\" is \"%s\".",
+                    struct.text(),
+                    struct.type());
         }
         return Fields.all(struct);
     }
@@ -84,7 +96,9 @@ final class Stars {
             } else if (!paths.contains(List.<String>of())) {
                 kept.add(column.with(withoutFields(column, paths)));
             } else if (paths.size() > 1) {
-                throw SqlError.of("EXCEPT_OVERLAPPING_COLUMNS", "Columns in an EXCEPT list must be distinct and non-overlapping.");
+                throw SqlError.of(
+                        "EXCEPT_OVERLAPPING_COLUMNS",
+                        "Columns in an EXCEPT list must be distinct and non-overlapping.");
             }
         }
         return kept;
@@ -92,12 +106,15 @@ final class Stars {
 
     private static Expr withoutFields(Argument struct, List<List<String>> paths) {
         if (struct.type().kind() != Kind.STRUCT) {
-            throw SqlError.of("EXCEPT_NESTED_COLUMN_INVALID_TYPE", "EXCEPT column \"%s\" is not a struct.", struct.text());
+            throw SqlError.of(
+                    "EXCEPT_NESTED_COLUMN_INVALID_TYPE", "EXCEPT column \"%s\" is not a struct.", struct.text());
         }
         Map<Integer, List<List<String>>> removed = new HashMap<>();
         paths.forEach(path -> add(removed, Fields.indexOf(struct.type(), path.get(0)), path.subList(1, path.size())));
         List<Argument> kept = without(Fields.all(struct), removed);
-        DataType type = DataType.struct(kept.stream().map(field -> new Field(field.columnName(), field.type())).toList());
+        DataType type = DataType.struct(kept.stream()
+                .map(field -> new Field(field.columnName(), field.type()))
+                .toList());
         return Exprs.struct(type, kept.stream().map(Argument::expr).toList());
     }
 }

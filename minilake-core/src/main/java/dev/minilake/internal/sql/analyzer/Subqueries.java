@@ -44,7 +44,8 @@ final class Subqueries {
                     "Scalar subquery must return only one column, but got %d.",
                     plan.output().size());
         }
-        return new Argument(subquery("$Q", plan, List.of(), plan.output().get(0).type()), "scalarsubquery(" + outer.text() + ")");
+        return new Argument(
+                subquery("$Q", plan, List.of(), plan.output().get(0).type()), "scalarsubquery(" + outer.text() + ")");
     }
 
     Argument exists(Query query) {
@@ -57,7 +58,9 @@ final class Subqueries {
         Plan plan = plan(node.query());
         List<Expr.Column> output = plan.output();
         List<Expr> operands = node.value() instanceof Expression.Row row
-                ? expressions.resolveAll(row.items()).stream().map(Argument::expr).toList()
+                ? expressions.resolveAll(row.items()).stream()
+                        .map(Argument::expr)
+                        .toList()
                 : List.of(value.expr());
         if (operands.size() != output.size()) {
             throw SqlError.of(
@@ -68,7 +71,8 @@ final class Subqueries {
         }
         List<Expr> cast = new ArrayList<>();
         for (Expr operand : operands) {
-            cast.add(context.cast(operand, comparable(operand.type(), output.get(cast.size()).type())));
+            cast.add(context.cast(
+                    operand, comparable(operand.type(), output.get(cast.size()).type())));
         }
         Plan matching = context.castAll(plan, cast.stream().map(Expr::type).toList());
         Expr member = subquery(membership(cast.size()), matching, cast, BOOLEAN);
@@ -86,7 +90,9 @@ final class Subqueries {
         DataType type = Coercion.comparison(left, right);
         if (type == null || !Types.isOrderable(type)) {
             throw SqlError.of(
-                    type == null ? "DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH" : "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",
+                    type == null
+                            ? "DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH"
+                            : "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",
                     "An IN subquery cannot compare \"%s\" with \"%s\".",
                     left,
                     right);

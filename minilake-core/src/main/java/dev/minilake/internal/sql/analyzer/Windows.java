@@ -51,7 +51,10 @@ final class Windows {
         }
         Window named = defined.get(name.toLowerCase(Locale.ROOT));
         if (named == null || depth > defined.size()) {
-            throw SqlError.of("MISSING_WINDOW_SPECIFICATION", "Window specification is not defined in the WINDOW clause for %s.", SqlError.quote(name));
+            throw SqlError.of(
+                    "MISSING_WINDOW_SPECIFICATION",
+                    "Window specification is not defined in the WINDOW clause for %s.",
+                    SqlError.quote(name));
         }
         Window base = complete(named, defined, depth + 1);
         return new Window(
@@ -63,13 +66,19 @@ final class Windows {
     }
 
     static String text(Argument key, SortItem item) {
-        return key.text() + (item.ascending() ? " ASC" : " DESC") + (item.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
+        return key.text()
+                + (item.ascending() ? " ASC" : " DESC")
+                + (item.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
     }
 
     /** The key in the form that DuckDB sorts as Spark does. */
     static SortKey sortKey(Argument key, SortItem item) {
         if (!Types.isOrderable(key.type())) {
-            throw SqlError.of("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "Cannot sort by \"%s\", of the type \"%s\".", key.text(), key.type())
+            throw SqlError.of(
+                            "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",
+                            "Cannot sort by \"%s\", of the type \"%s\".",
+                            key.text(),
+                            key.type())
                     .at(item.expression().position());
         }
         return new SortKey(Keys.ordering(key.expr()), item.ascending(), item.nullsFirst());
@@ -91,24 +100,43 @@ final class Windows {
         if (!order.isEmpty()) {
             text.add(orderText.toString());
         } else if (ordered) {
-            throw SqlError.of("WINDOW_FUNCTION_FRAME_NOT_ORDERED", "Window function %s requires the window to be ordered. Add ORDER BY.", name);
+            throw SqlError.of(
+                    "WINDOW_FUNCTION_FRAME_NOT_ORDERED",
+                    "Window function %s requires the window to be ordered. Add ORDER BY.",
+                    name);
         }
         Window.Frame written = window.frame();
-        boolean bounded = written != null && (written.start().kind() != BoundKind.UNBOUNDED_PRECEDING || written.end().kind() != BoundKind.UNBOUNDED_FOLLOWING);
+        boolean bounded = written != null
+                && (written.start().kind() != BoundKind.UNBOUNDED_PRECEDING
+                        || written.end().kind() != BoundKind.UNBOUNDED_FOLLOWING);
         if (WHOLE_PARTITION_ONLY.contains(name) && (bounded || !order.isEmpty())) {
-            throw SqlError.of("INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC", "Cannot specify ORDER BY or a window frame for \"%s\".", function.text());
+            throw SqlError.of(
+                    "INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC",
+                    "Cannot specify ORDER BY or a window frame for \"%s\".",
+                    function.text());
         }
         String fixed = ordered ? fixedFrame(name, function) : null;
         String frame = written == null ? "" : frame(written);
-        String shown = written != null ? frameText(written) : fixed != null ? fixed : order.isEmpty()
-                ? "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
-                : "RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
+        String shown = written != null
+                ? frameText(written)
+                : fixed != null
+                        ? fixed
+                        : order.isEmpty()
+                                ? "ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
+                                : "RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
         if (fixed != null && !fixed.equals(shown)) {
-            throw SqlError.of("WINDOW_FUNCTION_AND_FRAME_MISMATCH", "The function %s cannot be used with the frame %s.", name, shown);
+            throw SqlError.of(
+                    "WINDOW_FUNCTION_AND_FRAME_MISMATCH",
+                    "The function %s cannot be used with the frame %s.",
+                    name,
+                    shown);
         }
-        List<Expr> keys = partition.stream().map(key -> Aggregation.groupable(key)).toList();
-        Expr result = function.expr().rewrite(part ->
-                part instanceof Expr.Aggregate aggregate ? new Expr.Window(aggregate, keys, order, frame, bounds) : null);
+        List<Expr> keys =
+                partition.stream().map(key -> Aggregation.groupable(key)).toList();
+        Expr result = function.expr()
+                .rewrite(part -> part instanceof Expr.Aggregate aggregate
+                        ? new Expr.Window(aggregate, keys, order, frame, bounds)
+                        : null);
         return new Argument(result, function.text() + text.add(shown));
     }
 
@@ -116,36 +144,48 @@ final class Windows {
     private static @Nullable String fixedFrame(String name, Argument function) {
         if (name.equals("lag") || name.equals("lead")) {
             Expr offset = function.expr().find(Expr.Aggregate.class).args().get(1);
-            long rows = offset instanceof Expr.Literal literal && literal.value() instanceof Number n ? n.longValue() : 0;
+            long rows =
+                    offset instanceof Expr.Literal literal && literal.value() instanceof Number n ? n.longValue() : 0;
             String bound = (name.equals("lag") ? -rows : rows) + " FOLLOWING";
             return "ROWS BETWEEN " + bound + " AND " + bound;
         }
-        return name.equals("nth_value") ? null : (name.equals("cume_dist") ? "RANGE" : "ROWS") + " BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
+        return name.equals("nth_value")
+                ? null
+                : (name.equals("cume_dist") ? "RANGE" : "ROWS") + " BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
     }
 
     private String frameText(Window.Frame frame) {
-        return (frame.rows() ? "ROWS" : "RANGE") + " BETWEEN " + boundText(frame.start()) + " AND " + boundText(frame.end());
+        return (frame.rows() ? "ROWS" : "RANGE") + " BETWEEN " + boundText(frame.start()) + " AND "
+                + boundText(frame.end());
     }
 
     private String boundText(Bound bound) {
         Expression offset = bound.offset();
-        return (offset == null ? "" : expressions.resolve(offset).text() + " ") + bound.kind().name().replace('_', ' ');
+        return (offset == null ? "" : expressions.resolve(offset).text() + " ")
+                + bound.kind().name().replace('_', ' ');
     }
 
     private String frame(Window.Frame frame) {
-        if (frame.start().kind() == BoundKind.UNBOUNDED_FOLLOWING || frame.end().kind() == BoundKind.UNBOUNDED_PRECEDING) {
+        if (frame.start().kind() == BoundKind.UNBOUNDED_FOLLOWING
+                || frame.end().kind() == BoundKind.UNBOUNDED_PRECEDING) {
             throw mismatch("SPECIFIED_WINDOW_FRAME_INVALID_BOUND", "The frame's end does not follow its start.");
         }
-        boolean whole = frame.start().kind() == BoundKind.UNBOUNDED_PRECEDING && frame.end().kind() == BoundKind.UNBOUNDED_FOLLOWING;
+        boolean whole = frame.start().kind() == BoundKind.UNBOUNDED_PRECEDING
+                && frame.end().kind() == BoundKind.UNBOUNDED_FOLLOWING;
         if (!frame.rows() && order.isEmpty() && !whole) {
-            throw mismatch("RANGE_FRAME_WITHOUT_ORDER", "A range window frame cannot be used in an unordered window specification.");
+            throw mismatch(
+                    "RANGE_FRAME_WITHOUT_ORDER",
+                    "A range window frame cannot be used in an unordered window specification.");
         }
         Expr.Literal start = offset(frame.start(), frame.rows());
         Expr.Literal end = offset(frame.end(), frame.rows());
         if (start != null && end != null && signed(frame.start(), start) > signed(frame.end(), end)) {
-            throw mismatch("SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "The lower bound of a window frame must not exceed the upper bound.");
+            throw mismatch(
+                    "SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON",
+                    "The lower bound of a window frame must not exceed the upper bound.");
         }
-        return (frame.rows() ? "ROWS" : "RANGE") + " BETWEEN " + bound(frame.start(), start, frame.rows()) + " AND " + bound(frame.end(), end, frame.rows());
+        return (frame.rows() ? "ROWS" : "RANGE") + " BETWEEN " + bound(frame.start(), start, frame.rows()) + " AND "
+                + bound(frame.end(), end, frame.rows());
     }
 
     private Expr.@Nullable Literal offset(Bound bound, boolean rows) {
@@ -156,35 +196,48 @@ final class Windows {
         Expr value = expressions.resolve(syntax).expr();
         DataType type = value.type();
         if (rows ? !type.equals(INT) : !Types.isNumeric(type) && !Types.isAnsiInterval(type)) {
-            throw mismatch("SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE", "The bound of a frame cannot have the type \"" + type + "\".");
+            throw mismatch(
+                    "SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE",
+                    "The bound of a frame cannot have the type \"" + type + "\".");
         }
         Expr.Literal offset = context.constant(rows ? value : rangeOffset(value));
         if (offset == null || offset.value() == null) {
-            throw mismatch("SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE", "The bound of a frame must be a constant that is not NULL.");
+            throw mismatch(
+                    "SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE",
+                    "The bound of a frame must be a constant that is not NULL.");
         }
         return offset;
     }
 
     private Expr rangeOffset(Expr value) {
         if (order.size() > 1) {
-            throw mismatch("RANGE_FRAME_MULTI_ORDER", "A range window frame with value boundaries needs exactly one ORDER BY expression.");
+            throw mismatch(
+                    "RANGE_FRAME_MULTI_ORDER",
+                    "A range window frame with value boundaries needs exactly one ORDER BY expression.");
         }
         DataType key = order.get(0).expr().type();
         DataType type = value.type();
         if (Types.isNumeric(type) && (Types.isNumeric(key) || key.kind() == Kind.DATE)) {
             return context.cast(value, key.kind() == Kind.DATE ? INT : key);
         }
-        boolean wholeDays = type.kind() == Kind.YEAR_MONTH_INTERVAL || (Types.isAnsiInterval(type) && type.endUnit() == DataType.IntervalUnit.DAY);
-        if (Types.isAnsiInterval(type) && (Types.isTimestamp(key) || key.kind() == type.kind() || (key.kind() == Kind.DATE && wholeDays))) {
+        boolean wholeDays = type.kind() == Kind.YEAR_MONTH_INTERVAL
+                || (Types.isAnsiInterval(type) && type.endUnit() == DataType.IntervalUnit.DAY);
+        if (Types.isAnsiInterval(type)
+                && (Types.isTimestamp(key) || key.kind() == type.kind() || (key.kind() == Kind.DATE && wholeDays))) {
             return value;
         }
-        throw mismatch("RANGE_FRAME_INVALID_TYPE", "A window ordered by \"" + key + "\" cannot have a range of \"" + type + "\".");
+        throw mismatch(
+                "RANGE_FRAME_INVALID_TYPE",
+                "A window ordered by \"" + key + "\" cannot have a range of \"" + type + "\".");
     }
 
     private static double signed(Bound bound, Expr.Literal offset) {
         Object value = Objects.requireNonNull(offset.value());
-        double size = value instanceof Number number ? number.doubleValue()
-                : value instanceof Period period ? (double) period.toTotalMonths() : (double) Intervals.micros((Duration) value);
+        double size = value instanceof Number number
+                ? number.doubleValue()
+                : value instanceof Period period
+                        ? (double) period.toTotalMonths()
+                        : (double) Intervals.micros((Duration) value);
         return bound.kind() == BoundKind.PRECEDING ? -size : size;
     }
 
@@ -194,7 +247,9 @@ final class Windows {
         }
         bounds.add(offset);
         String size = "abs($" + bounds.size() + ")";
-        if (!rows && Types.isAnsiInterval(offset.type()) && Types.isDateTime(order.get(0).expr().type())) {
+        if (!rows
+                && Types.isAnsiInterval(offset.type())
+                && Types.isDateTime(order.get(0).expr().type())) {
             size = (offset.type().kind() == Kind.YEAR_MONTH_INTERVAL ? "to_months(" : "to_microseconds(") + size + ")";
         }
         return size + (signed(bound, offset) < 0 ? " PRECEDING" : " FOLLOWING");

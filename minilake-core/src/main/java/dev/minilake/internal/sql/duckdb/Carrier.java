@@ -78,8 +78,14 @@ enum Carrier {
         if (packed.equals(fields)) {
             return struct;
         }
-        return Exprs.let("s", List.of(struct), bound -> Exprs.unlessNull(
-                bound.get(0), Exprs.tuple(Exprs.fields(bound.get(0)).stream().map(Carrier::packLeaves).toList())));
+        return Exprs.let(
+                "s",
+                List.of(struct),
+                bound -> Exprs.unlessNull(
+                        bound.get(0),
+                        Exprs.tuple(Exprs.fields(bound.get(0)).stream()
+                                .map(Carrier::packLeaves)
+                                .toList())));
     }
 
     /** SQL that turns a carrier into a value of {@code type}. */
@@ -153,7 +159,8 @@ enum Carrier {
             case VARIANT -> Variant.decode(text);
             case CALENDAR_INTERVAL -> {
                 String[] parts = text.split(" ", -1);
-                yield new CalendarInterval(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]), Long.parseLong(parts[2]));
+                yield new CalendarInterval(
+                        Integer.parseInt(parts[0]), Integer.parseInt(parts[1]), Long.parseLong(parts[2]));
             }
             case ARRAY, MAP, STRUCT -> CarrierJson.read(text, type);
             default -> text;
@@ -170,7 +177,9 @@ enum Carrier {
         } else if (value instanceof LocalDateTime time) {
             return DateTimes.micros(time);
         }
-        return value instanceof Period period ? Math.toIntExact(period.toTotalMonths()) : Intervals.micros((Duration) value);
+        return value instanceof Period period
+                ? Math.toIntExact(period.toTotalMonths())
+                : Intervals.micros((Duration) value);
     }
 
     static String toText(Object value, DataType type) {

@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class CarrierJson {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
             .build();
 
     private CarrierJson() {}
@@ -86,7 +88,9 @@ final class CarrierJson {
         if (value == null) {
             out.writeNull();
         } else if (value instanceof Map<?, ?> map) {
-            List<?> entries = map.entrySet().stream().map(e -> Arrays.asList(e.getKey(), e.getValue())).toList();
+            List<?> entries = map.entrySet().stream()
+                    .map(e -> Arrays.asList(e.getKey(), e.getValue()))
+                    .toList();
             write(out, entries, DataType.array(Carrier.entryType(type)));
         } else if (value instanceof List<?> list) {
             writeMembers(out, list, type);

@@ -51,7 +51,10 @@ public final class DuckRunner implements AutoCloseable {
                 : "SELECT " + writer.exprs().list(packed) + " FROM (" + sql(plan) + ")";
         Statement statement = start();
         try {
-            return new DuckRows(statement, statement.executeQuery(sql), output.stream().map(Expr::type).toList());
+            return new DuckRows(
+                    statement,
+                    statement.executeQuery(sql),
+                    output.stream().map(Expr::type).toList());
         } catch (SQLException e) {
             closeQuietly(statement, e);
             if (String.valueOf(e.getMessage()).endsWith("Invalid result set")) {

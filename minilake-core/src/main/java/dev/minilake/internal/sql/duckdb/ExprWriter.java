@@ -67,7 +67,9 @@ final class ExprWriter {
 
     String orderBy(List<SortKey> keys) {
         return keys.stream()
-                .map(key -> write(key.expr()) + (key.ascending() ? "" : " DESC") + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"))
+                .map(key -> write(key.expr())
+                        + (key.ascending() ? "" : " DESC")
+                        + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"))
                 .collect(Collectors.joining(", ", " ORDER BY ", ""));
     }
 
@@ -91,7 +93,9 @@ final class ExprWriter {
 
     private static Expr carrierOf(Object value, DataType type) {
         try {
-            return Carrier.of(type) == Carrier.WHOLE ? Exprs.literal(Carrier.toWhole(value)) : Exprs.literal(Carrier.toText(value, type));
+            return Carrier.of(type) == Carrier.WHOLE
+                    ? Exprs.literal(Carrier.toWhole(value))
+                    : Exprs.literal(Carrier.toText(value, type));
         } catch (ArithmeticException e) {
             return Exprs.raise(Carrier.of(type).type(), "ARITHMETIC_OVERFLOW", e.getMessage() + ".");
         }
@@ -101,7 +105,10 @@ final class ExprWriter {
         List<Expr> args = new ArrayList<>();
         for (Expr arg : call.args()) {
             // The Java side has the literals already.
-            args.add(arg instanceof Expr.Literal ? Exprs.nullOf(Carrier.of(arg.type()).type()) : Carrier.pack(arg));
+            args.add(
+                    arg instanceof Expr.Literal
+                            ? Exprs.nullOf(Carrier.of(arg.type()).type())
+                            : Carrier.pack(arg));
         }
         String template = javaCalls.apply(call) + (args.isEmpty() ? ")" : ", $*)");
         Expr packed = new Expr.Native(template, args, Carrier.of(call.type()).type(), call.deterministic());
@@ -149,7 +156,8 @@ final class ExprWriter {
         String binding = "b" + ++lastBinding;
         List<String> bound = new ArrayList<>();
         for (int index : once) {
-            bound.add("f" + index + " := " + texts.set(index, "struct_extract_at(" + binding + ", " + (bound.size() + 1) + ")"));
+            bound.add("f" + index + " := "
+                    + texts.set(index, "struct_extract_at(" + binding + ", " + (bound.size() + 1) + ")"));
         }
         return bounded("list_transform([struct_pack(" + String.join(", ", bound) + ")], lambda " + binding + ": "
                 + parsed.fill(texts, type, query) + ")[1]");

@@ -45,7 +45,8 @@ public final class JavaFunctions {
     /** The name of the entry point that fits the call. */
     synchronized String entryPoint(Expr.Java call, Connection connection) throws SQLException {
         StringBuilder signature = new StringBuilder(call.deterministic() ? "minilake_" : "minilake_volatile_");
-        call.args().forEach(arg -> signature.append(Carrier.of(arg.type()).name().charAt(0)));
+        call.args()
+                .forEach(arg -> signature.append(Carrier.of(arg.type()).name().charAt(0)));
         String name = signature.append('_').append(Carrier.of(call.type())).toString();
         if (!registered.contains(name)) {
             register(name, call, connection);
@@ -65,7 +66,9 @@ public final class JavaFunctions {
             if (!call.deterministic()) {
                 builder.withVolatile();
             }
-            builder.withReturnType(columnType(call.type())).withVectorizedFunction(this::run).register(own);
+            builder.withReturnType(columnType(call.type()))
+                    .withVectorizedFunction(this::run)
+                    .register(own);
         }
     }
 
@@ -88,7 +91,8 @@ public final class JavaFunctions {
         } catch (ArithmeticException e) {
             throw new Failure(SqlError.of("ARITHMETIC_OVERFLOW", "%s.", e.getMessage()));
         } catch (OutOfMemoryError | StackOverflowError e) {
-            throw new Failure(SqlError.of("UNABLE_TO_ACQUIRE_MEMORY", "A function needs more memory than the JVM has."));
+            throw new Failure(
+                    SqlError.of("UNABLE_TO_ACQUIRE_MEMORY", "A function needs more memory than the JVM has."));
         }
     }
 
@@ -142,7 +146,12 @@ public final class JavaFunctions {
         private static final long serialVersionUID = 1L;
 
         Failure(SqlError error) {
-            super(Exprs.marked(error.errorClass().orElseThrow(), error.detail().replace('\0', ' ')), null, false, false);
+            super(
+                    Exprs.marked(
+                            error.errorClass().orElseThrow(), error.detail().replace('\0', ' ')),
+                    null,
+                    false,
+                    false);
         }
     }
 }

@@ -97,7 +97,8 @@ final class PlanWriter {
             return upTo(Stage.DISTINCT, sort.input()).then(Stage.ORDER, exprs.orderBy(sort.keys()));
         } else if (plan instanceof Plan.Limit limit) {
             String rows = limit.limit() == null ? "" : " LIMIT " + limit.limit();
-            return upTo(Stage.ORDER, limit.input()).then(Stage.LIMIT, rows + (limit.offset() == 0 ? "" : " OFFSET " + limit.offset()));
+            return upTo(Stage.ORDER, limit.input())
+                    .then(Stage.LIMIT, rows + (limit.offset() == 0 ? "" : " OFFSET " + limit.offset()));
         } else if (plan instanceof Plan.Distinct distinct) {
             Select select = upTo(Stage.SELECT, distinct.input()).then(Stage.DISTINCT, "");
             select.distinct = true;
@@ -139,7 +140,8 @@ final class PlanWriter {
                 .map(set -> "(" + exprs.list(set) + ")")
                 .collect(Collectors.joining(", ", "GROUPING SETS (", ")"));
         String keys = grouping.sets().isEmpty() ? exprs.list(grouping.keys()) : sets;
-        Select select = upTo(Stage.WHERE, grouping.input()).then(Stage.SELECT, " GROUP BY " + (keys.isEmpty() ? "()" : keys));
+        Select select =
+                upTo(Stage.WHERE, grouping.input()).then(Stage.SELECT, " GROUP BY " + (keys.isEmpty() ? "()" : keys));
         List<String> items = new ArrayList<>();
         grouping.keys().forEach(key -> items.add(exprs.write(key)));
         items.addAll(computed(grouping.aggregates()));
@@ -166,7 +168,9 @@ final class PlanWriter {
     }
 
     private String setOperation(Plan.SetOperation operation) {
-        List<String> inputs = operation.inputs().stream().map(input -> "(" + query(input) + ")").toList();
+        List<String> inputs = operation.inputs().stream()
+                .map(input -> "(" + query(input) + ")")
+                .toList();
         return operation.operator().startsWith("UNION")
                 ? balanced(inputs, " " + operation.operator() + " ")
                 : String.join(" " + operation.operator() + " ", inputs);
@@ -196,14 +200,20 @@ final class PlanWriter {
     private String values(Plan.Values values) {
         List<List<Expr>> rows = values.rows();
         if (rows.isEmpty()) {
-            return "SELECT " + exprs.list(values.output().stream().map(c -> Exprs.nullOf(c.type())).toList()) + " LIMIT 0";
+            return "SELECT "
+                    + exprs.list(values.output().stream()
+                            .map(c -> Exprs.nullOf(c.type()))
+                            .toList()) + " LIMIT 0";
         }
-        if (rows.size() > LONGEST_PLAIN_VALUES && rows.stream().flatMap(List::stream).allMatch(Expr.Literal.class::isInstance)) {
+        if (rows.size() > LONGEST_PLAIN_VALUES
+                && rows.stream().flatMap(List::stream).allMatch(Expr.Literal.class::isInstance)) {
             List<String> columns = new ArrayList<>();
             for (Expr.Column column : values.output()) {
                 int index = columns.size();
                 DataType type = column.type();
-                columns.add("unnest(" + exprs.write(Exprs.array(type, rows.stream().map(row -> row.get(index)).toList())) + ")");
+                columns.add("unnest("
+                        + exprs.write(Exprs.array(
+                                type, rows.stream().map(row -> row.get(index)).toList())) + ")");
             }
             return "SELECT " + String.join(", ", columns);
         }

@@ -39,7 +39,10 @@ final class Template {
                         case '*' -> String.join(", ", arguments);
                         case 'T' -> DuckTypes.of(type);
                         case 'Q' -> query;
-                        default -> end > at + 1 ? arguments.get(Integer.parseInt(text, at + 1, end, 10) - 1) : text.substring(at, done);
+                        default ->
+                            end > at + 1
+                                    ? arguments.get(Integer.parseInt(text, at + 1, end, 10) - 1)
+                                    : text.substring(at, done);
                     });
         }
         return out.append(text, done, text.length()).toString();

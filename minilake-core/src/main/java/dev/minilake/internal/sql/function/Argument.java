@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param written whether it is a literal in the user's text, rather than folded to one
  * @param lambda for a lambda, which has no {@code expr} until the function gives its parameters types
  */
-public record Argument(Expr expr, String text, @Nullable String name, boolean written, @Nullable OpenLambda lambda) {
+public record Argument(
+        Expr expr,
+        String text,
+        @Nullable String name,
+        boolean written,
+        @Nullable OpenLambda lambda) {
     /** A lambda whose body is not resolved yet. */
     public interface OpenLambda {
         int arity();

@@ -133,7 +133,8 @@ public final class Call {
     /** Fails unless values of the type can be compared. */
     public void checkOrderable(DataType type) {
         if (!Types.isOrderable(type)) {
-            throw typeError("INVALID_ORDERING_TYPE", "The `" + name + "` does not support ordering on type \"" + type + "\".");
+            throw typeError(
+                    "INVALID_ORDERING_TYPE", "The `" + name + "` does not support ordering on type \"" + type + "\".");
         }
     }
 
@@ -142,7 +143,8 @@ public final class Call {
         List<DataType> types = values.stream().map(Expr::type).toList();
         DataType common = Coercion.common(types);
         if (common == null) {
-            throw typeError("DATA_DIFF_TYPES", "Input to `" + name + "` should all be the same type, but it's " + types + ".");
+            throw typeError(
+                    "DATA_DIFF_TYPES", "Input to `" + name + "` should all be the same type, but it's " + types + ".");
         }
         return values.stream().map(value -> cast(value, common)).toList();
     }
@@ -179,7 +181,8 @@ public final class Call {
         if (!Exprs.isConstant(value)) {
             throw typeError(
                     "NON_FOLDABLE_INPUT",
-                    "The " + ordinal(index) + " parameter should be a foldable expression; however, got \"" + text(index) + "\".");
+                    "The " + ordinal(index) + " parameter should be a foldable expression; however, got \""
+                            + text(index) + "\".");
         }
         return value instanceof Literal literal ? literal.value() : context.evaluate(value);
     }
@@ -238,12 +241,18 @@ public final class Call {
 
     /** What a body can have captured: its place in the source, the function's name and the constant arguments. */
     private Object identity(JavaBody body) {
-        return List.of(name, body.getClass(), modifiers, args().stream().filter(Exprs::isConstant).toList());
+        return List.of(
+                name,
+                body.getClass(),
+                modifiers,
+                args().stream().filter(Exprs::isConstant).toList());
     }
 
     /** Another built-in function or operator, with its own checks and coercions. */
     public Expr invoke(String function, Expr... args) {
-        return functions.call(function, Arrays.stream(args).map(Argument::of).toList(), context).expr();
+        return functions
+                .call(function, Arrays.stream(args).map(Argument::of).toList(), context)
+                .expr();
     }
 
     /** Another function on this call's arguments. */
@@ -271,7 +280,8 @@ public final class Call {
                 text,
                 () -> arguments.stream()
                         .map(Argument::text)
-                        .collect(Collectors.joining(", ", shownName + (modifiers.distinct() ? "(DISTINCT " : "("), ")")));
+                        .collect(Collectors.joining(
+                                ", ", shownName + (modifiers.distinct() ? "(DISTINCT " : "("), ")")));
     }
 
     /** Names the result column, where Spark does not call it {@code name(arguments)}. */

@@ -52,7 +52,11 @@ public sealed interface Expr {
     default <T extends Expr> T find(Class<T> kind) {
         return kind.isInstance(this)
                 ? kind.cast(this)
-                : children().stream().filter(child -> child.contains(kind)).findFirst().orElseThrow().find(kind);
+                : children().stream()
+                        .filter(child -> child.contains(kind))
+                        .findFirst()
+                        .orElseThrow()
+                        .find(kind);
     }
 
     private static List<Expr> map(List<Expr> list, UnaryOperator<Expr> change) {
@@ -172,7 +176,8 @@ public sealed interface Expr {
         @Override
         public Aggregate mapChildren(UnaryOperator<Expr> change) {
             Expr kept = filter == null ? null : change.apply(filter);
-            return new Aggregate(function, map(args, change), type, distinct, ignoreNulls, kept, mapKeys(order, change));
+            return new Aggregate(
+                    function, map(args, change), type, distinct, ignoreNulls, kept, mapKeys(order, change));
         }
 
         /** Over the rows that also pass {@code condition}. */
@@ -200,7 +205,8 @@ public sealed interface Expr {
 
         @Override
         public Expr mapChildren(UnaryOperator<Expr> change) {
-            return new Window(function.mapChildren(change), map(partition, change), mapKeys(order, change), frame, bounds);
+            return new Window(
+                    function.mapChildren(change), map(partition, change), mapKeys(order, change), frame, bounds);
         }
     }
 

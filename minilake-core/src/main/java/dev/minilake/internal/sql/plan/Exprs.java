@@ -59,7 +59,9 @@ public final class Exprs {
     }
 
     public static Expr sql(DataType type, String template, List<Expr> args) {
-        return type.equals(BOOLEAN) ? exact(type, template, args) : new Native("CAST(" + template + " AS $T)", args, type, true);
+        return type.equals(BOOLEAN)
+                ? exact(type, template, args)
+                : new Native("CAST(" + template + " AS $T)", args, type, true);
     }
 
     /** DuckDB SQL that is known to have {@code type} already. */
@@ -145,7 +147,8 @@ public final class Exprs {
 
     /** As {@link #raise(DataType, String, String)}, with a message computed from the row. */
     public static Expr raise(DataType type, String errorClass, Expr message) {
-        Expr text = exact(STRING, "concat($*)", literal(ERROR_MARK + errorClass + ERROR_MARK), message, literal("" + ERROR_MARK));
+        Expr text = exact(
+                STRING, "concat($*)", literal(ERROR_MARK + errorClass + ERROR_MARK), message, literal("" + ERROR_MARK));
         return new Native(RAISE, List.of(text), type, true);
     }
 
@@ -153,13 +156,15 @@ public final class Exprs {
     public static Expr attempt(List<Expr> operands, Function<List<Expr>, Expr> operation) {
         return let("t", operands, bound -> {
             Expr body = operation.apply(bound);
-            if (body instanceof Java call && call.args().stream().allMatch(a -> a instanceof Literal || bound.contains(a))) {
+            if (body instanceof Java call
+                    && call.args().stream().allMatch(a -> a instanceof Literal || bound.contains(a))) {
                 return javaOnNulls(List.of("try", call.identity()), call.type(), orNull(call.body()), call.args());
             }
             // DuckDB's error() is volatile, which TRY refuses.
-            Expr catchable = body.rewrite(part -> part instanceof Native raise && raise.template().equals(RAISE)
-                    ? new Java("raise", Exprs::fail, List.of(), part.type(), true)
-                    : null);
+            Expr catchable = body.rewrite(
+                    part -> part instanceof Native raise && raise.template().equals(RAISE)
+                            ? new Java("raise", Exprs::fail, List.of(), part.type(), true)
+                            : null);
             return body instanceof Literal ? body : exact(body.type(), "TRY($1)", catchable);
         });
     }
@@ -201,7 +206,8 @@ public final class Exprs {
     /** A struct of the given type. */
     public static Expr struct(DataType type, List<Expr> fields) {
         if (fields.stream().allMatch(Literal.class::isInstance)) {
-            return new Literal(fields.stream().map(field -> ((Literal) field).value()).toList(), type);
+            return new Literal(
+                    fields.stream().map(field -> ((Literal) field).value()).toList(), type);
         }
         return sql(type, "row($*)", fields);
     }
@@ -216,7 +222,11 @@ public final class Exprs {
     public static Expr array(DataType elementType, List<Expr> elements) {
         DataType type = DataType.array(elementType);
         if (elements.stream().allMatch(Literal.class::isInstance)) {
-            return new Literal(elements.stream().map(element -> ((Literal) element).value()).toList(), type);
+            return new Literal(
+                    elements.stream()
+                            .map(element -> ((Literal) element).value())
+                            .toList(),
+                    type);
         }
         return sql(type, "[$*]", elements);
     }
@@ -250,7 +260,8 @@ public final class Exprs {
     /** A map as an array of structs with the fields {@code key} and {@code value}. */
     public static Expr entries(Expr map) {
         DataType type = map.type();
-        DataType entry = DataType.struct(List.of(new Field("key", type.keyType()), new Field("value", type.valueType())));
+        DataType entry =
+                DataType.struct(List.of(new Field("key", type.keyType()), new Field("value", type.valueType())));
         return exact(DataType.array(entry), "map_entries($1)", map);
     }
 
@@ -313,7 +324,8 @@ public final class Exprs {
 
     /** Whether some row could make the expression fail, other than by overflow. */
     public static boolean mayFail(Expr expr) {
-        return expr.contains(part -> part instanceof Java || (part instanceof Native sql && sql.template().equals(RAISE)));
+        return expr.contains(part -> part instanceof Java
+                || (part instanceof Native sql && sql.template().equals(RAISE)));
     }
 
     public static boolean isDeterministic(Expr expr) {

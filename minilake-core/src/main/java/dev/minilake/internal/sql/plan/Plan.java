@@ -74,7 +74,8 @@ public sealed interface Plan {
     }
 
     /** The right side of a lateral join reads columns of the left. */
-    record Join(JoinKind kind, Plan left, Plan right, @Nullable Expr condition, boolean lateral) implements Plan {
+    record Join(
+            JoinKind kind, Plan left, Plan right, @Nullable Expr condition, boolean lateral) implements Plan {
         @Override
         public List<Column> output() {
             List<Column> all = new ArrayList<>(left.output());
@@ -118,6 +119,10 @@ public sealed interface Plan {
     static Plan select(Plan input, List<Column> columns) {
         return input.output().equals(columns)
                 ? input
-                : new Project(input, columns.stream().map(column -> new Computed(column, column)).toList());
+                : new Project(
+                        input,
+                        columns.stream()
+                                .map(column -> new Computed(column, column))
+                                .toList());
     }
 }

@@ -46,9 +46,16 @@ public final class Assignment {
         if (attempt instanceof Expr.Literal fitted && fitted.value() != null) {
             return attempt;
         }
-        String suffix = " of the type \"" + value.type() + "\" overflows the \"" + to + "\" column " + SqlError.quote(columnName) + ".";
-        return Exprs.let("n", List.of(value), bound -> Casts.orFail(
-                Casts.cast(bound.get(0), to, new ValueCasts(zone, true)), bound.get(0), "CAST_OVERFLOW_IN_TABLE_INSERT", suffix));
+        String suffix = " of the type \"" + value.type() + "\" overflows the \"" + to + "\" column "
+                + SqlError.quote(columnName) + ".";
+        return Exprs.let(
+                "n",
+                List.of(value),
+                bound -> Casts.orFail(
+                        Casts.cast(bound.get(0), to, new ValueCasts(zone, true)),
+                        bound.get(0),
+                        "CAST_OVERFLOW_IN_TABLE_INSERT",
+                        suffix));
     }
 
     private static boolean isConstrained(DataType type) {
@@ -62,12 +69,15 @@ public final class Assignment {
             return fitLength(text, type);
         } else if (value instanceof Map<?, ?> map) {
             Map<@Nullable Object, @Nullable Object> result = new LinkedHashMap<>();
-            map.forEach((k, v) -> result.put(constrain(k, type.keyType(), column), constrain(v, type.valueType(), column)));
+            map.forEach(
+                    (k, v) -> result.put(constrain(k, type.keyType(), column), constrain(v, type.valueType(), column)));
             return result;
         } else if (value instanceof List<?> list) {
             List<@Nullable Object> result = new ArrayList<>();
             for (Object item : list) {
-                if (item == null && type.kind() == Kind.STRUCT && !type.fields().get(result.size()).nullable()) {
+                if (item == null
+                        && type.kind() == Kind.STRUCT
+                        && !type.fields().get(result.size()).nullable()) {
                     throw SqlError.of(
                             "DELTA_NOT_NULL_CONSTRAINT_VIOLATED",
                             "NOT NULL constraint violated for column: %s.%s.",

@@ -38,7 +38,8 @@ public final class Casts {
             return value;
         }
         if (!Coercion.isCastable(from, to)) {
-            boolean dateAndNumber = (from.kind() == Kind.DATE && isNumeric(to)) || (isNumeric(from) && to.kind() == Kind.DATE);
+            boolean dateAndNumber =
+                    (from.kind() == Kind.DATE && isNumeric(to)) || (isNumeric(from) && to.kind() == Kind.DATE);
             throw SqlError.of(
                     "DATATYPE_MISMATCH." + (dateAndNumber ? "CAST_WITH_FUNC_SUGGESTION" : "CAST_WITHOUT_SUGGESTION"),
                     "Cannot resolve the cast due to data type mismatch: cannot cast \"%s\" to \"%s\".",
@@ -99,12 +100,17 @@ public final class Casts {
             return sql(to, "$1", value);
         }
         // DuckDB rounds a fraction that Spark cuts off.
-        Expr attempt = exact(to, isIntegral(to) && !isIntegral(from) ? "TRY_CAST(trunc($1) AS $T)" : "TRY_CAST($1 AS $T)", value);
+        Expr attempt = exact(
+                to, isIntegral(to) && !isIntegral(from) ? "TRY_CAST(trunc($1) AS $T)" : "TRY_CAST($1 AS $T)", value);
         if (lenient) {
             return attempt;
         }
         return isDecimal(to)
-                ? orFail(attempt, value, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", " cannot be represented as " + to + ".")
+                ? orFail(
+                        attempt,
+                        value,
+                        "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION",
+                        " cannot be represented as " + to + ".")
                 : orFail(attempt, value, "CAST_OVERFLOW", NumberCasts.overflowSuffix(from, to));
     }
 

@@ -44,7 +44,11 @@ public final class Coercion {
     /** As {@link #commonWithoutParsing}, where a decimal is not widened either. */
     public static @Nullable DataType tightest(DataType left, DataType right) {
         DataType common = commonWithoutParsing(List.of(left, right));
-        if (common == null || left.equals(right) || isVoid(left) || isVoid(right) || !(isDecimal(left) || isDecimal(right))) {
+        if (common == null
+                || left.equals(right)
+                || isVoid(left)
+                || isVoid(right)
+                || !(isDecimal(left) || isDecimal(right))) {
             return common;
         }
         return common.equals(isIntegral(left) ? right : isIntegral(right) ? left : DataType.VOID) ? common : null;
@@ -142,7 +146,9 @@ public final class Coercion {
         if (isVoid(from) || (isNumeric(from) && isNumeric(to)) || (isDateTime(from) && isDateTime(to))) {
             return true;
         }
-        return isNested(from) ? childrenMatch(from, to, Coercion::isAssignable) : isString(to) || from.kind() == to.kind();
+        return isNested(from)
+                ? childrenMatch(from, to, Coercion::isAssignable)
+                : isString(to) || from.kind() == to.kind();
     }
 
     /** Whether CAST accepts the pair. */
@@ -152,7 +158,8 @@ public final class Coercion {
         } else if (to.kind() == Kind.VARIANT) {
             return !Types.contains(from, t -> t.kind() == Kind.MAP || t.kind() == Kind.STRUCT || isInterval(t));
         } else if (from.kind() == Kind.VARIANT) {
-            return !Types.contains(to, t -> isInterval(t) || isVoid(t) || (t.kind() == Kind.MAP && !isString(t.keyType())));
+            return !Types.contains(
+                    to, t -> isInterval(t) || isVoid(t) || (t.kind() == Kind.MAP && !isString(t.keyType())));
         } else if (isNested(from)) {
             return childrenMatch(from, to, Coercion::isCastable);
         } else if (isString(from)) {

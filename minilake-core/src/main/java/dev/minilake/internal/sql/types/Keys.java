@@ -38,6 +38,9 @@ public final class Keys {
             Expr entries = grouping(Exprs.entries(value));
             return Exprs.fromEntries(Exprs.exact(entries.type(), "list_sort($1)", entries));
         }
-        return Exprs.unlessNull(value, Exprs.struct(type, Exprs.fields(value).stream().map(Keys::grouping).toList()));
+        return Exprs.unlessNull(
+                value,
+                Exprs.struct(
+                        type, Exprs.fields(value).stream().map(Keys::grouping).toList()));
     }
 }

@@ -40,13 +40,12 @@ final class NumberCasts {
     }
 
     private static @Nullable Object parseFloating(String text, DataType to) {
-        String spelled =
-                switch (text.toLowerCase(Locale.ROOT)) {
-                    case "inf", "+inf", "infinity", "+infinity" -> "Infinity";
-                    case "-inf", "-infinity" -> "-Infinity";
-                    case "nan" -> "NaN";
-                    default -> text;
-                };
+        String spelled = switch (text.toLowerCase(Locale.ROOT)) {
+            case "inf", "+inf", "infinity", "+infinity" -> "Infinity";
+            case "-inf", "-infinity" -> "-Infinity";
+            case "nan" -> "NaN";
+            default -> text;
+        };
         return to.equals(DataType.FLOAT) ? (Object) Float.parseFloat(spelled) : (Object) Double.parseDouble(spelled);
     }
 

@@ -64,18 +64,17 @@ public record ValueCasts(ZoneId zone, boolean lenient) {
     }
 
     private Object parse(String text, DataType to) {
-        Object parsed =
-                switch (to.kind()) {
-                    case BINARY -> text.getBytes(StandardCharsets.UTF_8);
-                    case BOOLEAN -> parseBoolean(text);
-                    case DATE -> DateTimes.parseDate(text);
-                    case TIMESTAMP -> DateTimes.parseTimestamp(text, zone);
-                    case TIMESTAMP_NTZ -> DateTimes.parseTimestampNtz(text);
-                    case YEAR_MONTH_INTERVAL -> Intervals.parseYearMonth(text, to);
-                    case DAY_TIME_INTERVAL -> Intervals.parseDayTime(text, to);
-                    case CALENDAR_INTERVAL -> Intervals.parseCalendar(text);
-                    default -> NumberCasts.parse(text, to);
-                };
+        Object parsed = switch (to.kind()) {
+            case BINARY -> text.getBytes(StandardCharsets.UTF_8);
+            case BOOLEAN -> parseBoolean(text);
+            case DATE -> DateTimes.parseDate(text);
+            case TIMESTAMP -> DateTimes.parseTimestamp(text, zone);
+            case TIMESTAMP_NTZ -> DateTimes.parseTimestampNtz(text);
+            case YEAR_MONTH_INTERVAL -> Intervals.parseYearMonth(text, to);
+            case DAY_TIME_INTERVAL -> Intervals.parseDayTime(text, to);
+            case CALENDAR_INTERVAL -> Intervals.parseCalendar(text);
+            default -> NumberCasts.parse(text, to);
+        };
         if (parsed == null) {
             throw malformed("'" + text + "'", DataType.STRING, to);
         }
@@ -127,7 +126,9 @@ public record ValueCasts(ZoneId zone, boolean lenient) {
             amount = value instanceof Period period ? period.toTotalMonths() : Intervals.micros((Duration) value);
             amount -= to.endUnit() == IntervalUnit.SECOND ? 0 : amount % unit;
         }
-        return to.kind() == Kind.YEAR_MONTH_INTERVAL ? Intervals.period(Math.toIntExact(amount)) : Intervals.duration(amount);
+        return to.kind() == Kind.YEAR_MONTH_INTERVAL
+                ? Intervals.period(Math.toIntExact(amount))
+                : Intervals.duration(amount);
     }
 
     private static Instant timestamp(Number seconds, DataType from) {
@@ -135,9 +136,11 @@ public record ValueCasts(ZoneId zone, boolean lenient) {
             if (!Double.isFinite(seconds.doubleValue())) {
                 throw malformed(seconds, from, DataType.TIMESTAMP);
             }
-            return DateTimes.instant(new BigDecimal(seconds.doubleValue() * 1e6).toBigInteger().longValueExact());
+            return DateTimes.instant(
+                    new BigDecimal(seconds.doubleValue() * 1e6).toBigInteger().longValueExact());
         }
-        return DateTimes.instant(Values.decimal(seconds).movePointRight(6).toBigInteger().longValueExact());
+        return DateTimes.instant(
+                Values.decimal(seconds).movePointRight(6).toBigInteger().longValueExact());
     }
 
     private Object dateTime(Object value, DataType to) {
@@ -146,7 +149,8 @@ public record ValueCasts(ZoneId zone, boolean lenient) {
                 : value instanceof Instant instant ? LocalDateTime.ofInstant(instant, zone) : (LocalDateTime) value;
         return switch (to.kind()) {
             case DATE -> local.toLocalDate();
-            case TIMESTAMP -> DateTimes.instant(DateTimes.micros(local.atZone(zone).toInstant()));
+            case TIMESTAMP ->
+                DateTimes.instant(DateTimes.micros(local.atZone(zone).toInstant()));
             default -> DateTimes.local(DateTimes.micros(local));
         };
     }

@@ -37,7 +37,8 @@ public final class ValueText {
             case MAP -> {
                 StringJoiner text = new StringJoiner(", ", "{", "}");
                 ((Map<?, ?>) value)
-                        .forEach((k, v) -> text.add(of(k, type.keyType(), zone) + " -> " + of(v, type.valueType(), zone)));
+                        .forEach((k, v) ->
+                                text.add(of(k, type.keyType(), zone) + " -> " + of(v, type.valueType(), zone)));
                 yield text.toString();
             }
             default -> value.toString();

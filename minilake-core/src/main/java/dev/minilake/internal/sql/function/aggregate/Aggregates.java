@@ -35,21 +35,49 @@ public final class Aggregates {
 
     public static List<Builtin> rows() {
         return List.of(
-                aggregate("any_value").arity(1, 2).takes(Builtin.Clause.IGNORE_NULLS).rule(call -> pick(call, "first")),
+                aggregate("any_value")
+                        .arity(1, 2)
+                        .takes(Builtin.Clause.IGNORE_NULLS)
+                        .rule(call -> pick(call, "first")),
                 aggregate("avg").alias("mean", "try_avg").arity(1).rule(Aggregates::average),
-                aggregate("bit_and").alias("bit_or", "bit_xor").arity(1).rule(call -> same(call, call.name(), call.integral(0))),
+                aggregate("bit_and")
+                        .alias("bit_or", "bit_xor")
+                        .arity(1)
+                        .rule(call -> same(call, call.name(), call.integral(0))),
                 aggregate("bool_and", BOOLEAN).alias("every").rule(call -> same(call, "bool_and", call.arg(0))),
                 aggregate("bool_or", BOOLEAN).alias("any", "some").rule(call -> same(call, "bool_or", call.arg(0))),
-                aggregate("collect_list").alias("array_agg").shownAs("collect_list").arity(1).rule(call -> collect(call, false)),
+                aggregate("collect_list")
+                        .alias("array_agg")
+                        .shownAs("collect_list")
+                        .arity(1)
+                        .rule(call -> collect(call, false)),
                 aggregate("collect_set").arity(1).rule(call -> collect(call, true)),
                 aggregate("count").arity(1, MANY).rule(Aggregates::count),
-                aggregate("count_if", BOOLEAN).rule(call -> of(call, "count", BIGINT, call.arg(0)).where(call.arg(0))),
-                aggregate("first").alias("first_value").arity(1, 2).takes(Builtin.Clause.IGNORE_NULLS).rule(call -> pick(call, "first")),
-                aggregate("grouping").arity(1).rule(call -> sql(TINYINT, "$1", of(call, "grouping", BIGINT, call.arg(0)))),
-                aggregate("grouping_id").arity(0, MANY).rule(call -> of(call, "grouping_id", BIGINT, call.args().toArray(Expr[]::new))),
-                aggregate("last").alias("last_value").arity(1, 2).takes(Builtin.Clause.IGNORE_NULLS).rule(call -> pick(call, "last")),
-                aggregate("listagg").alias("string_agg").arity(2).defaults(Exprs.nullOf(DataType.VOID))
-                        .takes(Builtin.Clause.WITHIN_GROUP).rule(Aggregates::listagg),
+                aggregate("count_if", BOOLEAN)
+                        .rule(call -> of(call, "count", BIGINT, call.arg(0)).where(call.arg(0))),
+                aggregate("first")
+                        .alias("first_value")
+                        .arity(1, 2)
+                        .takes(Builtin.Clause.IGNORE_NULLS)
+                        .rule(call -> pick(call, "first")),
+                aggregate("grouping")
+                        .arity(1)
+                        .rule(call -> sql(TINYINT, "$1", of(call, "grouping", BIGINT, call.arg(0)))),
+                aggregate("grouping_id")
+                        .arity(0, MANY)
+                        .rule(call ->
+                                of(call, "grouping_id", BIGINT, call.args().toArray(Expr[]::new))),
+                aggregate("last")
+                        .alias("last_value")
+                        .arity(1, 2)
+                        .takes(Builtin.Clause.IGNORE_NULLS)
+                        .rule(call -> pick(call, "last")),
+                aggregate("listagg")
+                        .alias("string_agg")
+                        .arity(2)
+                        .defaults(Exprs.nullOf(DataType.VOID))
+                        .takes(Builtin.Clause.WITHIN_GROUP)
+                        .rule(Aggregates::listagg),
                 aggregate("max").alias("min").arity(1).rule(Aggregates::extreme),
                 aggregate("max_by").alias("min_by").arity(2).rule(Aggregates::extremeBy),
                 aggregate("sum").alias("try_sum").arity(1).rule(Aggregates::sum));
@@ -61,7 +89,8 @@ public final class Aggregates {
 
     /** One of DuckDB's aggregates, DISTINCT if the call is. */
     static Expr.Aggregate of(Call call, String function, DataType type, Expr... args) {
-        return new Expr.Aggregate(function, List.of(args), type, call.modifiers().distinct(), false, null, List.of());
+        return new Expr.Aggregate(
+                function, List.of(args), type, call.modifiers().distinct(), false, null, List.of());
     }
 
     /** The group's values that are not NULL, for Java to go through; NULL if there are none. */
@@ -83,9 +112,11 @@ public final class Aggregates {
 
     private static Expr pick(Call call, String function) {
         boolean skipNulls = Boolean.TRUE.equals(call.modifiers().ignoreNulls());
-        call.showAs((skipNulls && !call.name().equals("any_value") ? function : call.name()) + "(" + call.text(0) + ")");
+        call.showAs(
+                (skipNulls && !call.name().equals("any_value") ? function : call.name()) + "(" + call.text(0) + ")");
         skipNulls |= call.size() > 1 && (Boolean) call.requiredConstant(1, BOOLEAN);
-        return new Expr.Aggregate(function, List.of(call.arg(0)), call.type(0), call.modifiers().distinct(), skipNulls, null, List.of());
+        return new Expr.Aggregate(
+                function, List.of(call.arg(0)), call.type(0), call.modifiers().distinct(), skipNulls, null, List.of());
     }
 
     private static Expr collect(Call call, boolean set) {
@@ -94,7 +125,14 @@ public final class Aggregates {
             throw call.typeError("UNSUPPORTED_INPUT_TYPE", "The input of `collect_set` can't be \"MAP\" type data.");
         }
         DataType type = DataType.array(value.type());
-        Expr list = new Expr.Aggregate("list", List.of(value), type, set || call.modifiers().distinct(), false, Exprs.isNotNull(value), List.of());
+        Expr list = new Expr.Aggregate(
+                "list",
+                List.of(value),
+                type,
+                set || call.modifiers().distinct(),
+                false,
+                Exprs.isNotNull(value),
+                List.of());
         return sql(type, "coalesce($1, [])", list);
     }
 
@@ -126,13 +164,15 @@ public final class Aggregates {
 
     private static Expr total(Call call, Expr value) {
         DataType from = value.type();
-        DataType type = Types.isDecimal(from) ? Decimals.bounded(from.precision() + 10, from.scale())
+        DataType type = Types.isDecimal(from)
+                ? Decimals.bounded(from.precision() + 10, from.scale())
                 : Types.isIntegral(from) ? BIGINT : Types.isFloating(from) ? DOUBLE : from;
         Expr sum = of(call, "sum", type, value);
         boolean lenient = call.name().startsWith("try_");
         if (Types.isDecimal(from) && from.precision() + 10 > DataType.MAX_PRECISION) {
             // DuckDB lets a sum of decimals grow past 38 digits, and then fails in a way that TRY cannot catch.
-            JavaBody added = row -> Decimals.fit(row.list(0).stream().map(BigDecimal.class::cast).reduce(BigDecimal.ZERO, BigDecimal::add), type);
+            JavaBody added = row -> Decimals.fit(
+                    row.list(0).stream().map(BigDecimal.class::cast).reduce(BigDecimal.ZERO, BigDecimal::add), type);
             return lenient
                     ? call.java(type, Exprs.orNull(added), values(call, value))
                     : sql(type, "CAST($1 AS VARCHAR)", sum);
@@ -152,7 +192,8 @@ public final class Aggregates {
             return call.invoke("/", sum, count);
         }
         DataType type = Decimals.bounded(from.precision() + 4, from.scale() + 4);
-        JavaBody mean = row -> Decimals.fit(row.decimal(0).divide(BigDecimal.valueOf(row.longAt(1)), type.scale(), RoundingMode.HALF_UP), type);
+        JavaBody mean = row -> Decimals.fit(
+                row.decimal(0).divide(BigDecimal.valueOf(row.longAt(1)), type.scale(), RoundingMode.HALF_UP), type);
         return call.java(type, call.name().startsWith("try_") ? Exprs.orNull(mean) : mean, sum, count);
     }
 
@@ -166,19 +207,30 @@ public final class Aggregates {
         List<SortKey> order = call.modifiers().withinGroup();
         boolean distinct = call.modifiers().distinct();
         if (distinct && order.stream().anyMatch(key -> !key.expr().equals(call.arg(0)))) {
-            throw SqlError.of("INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT",
-                    "With DISTINCT, %s can only be ordered by the value that it joins.", SqlError.quote(call.name()));
+            throw SqlError.of(
+                    "INVALID_WITHIN_GROUP_EXPRESSION.MISMATCH_WITH_DISTINCT_INPUT",
+                    "With DISTINCT, %s can only be ordered by the value that it joins.",
+                    SqlError.quote(call.name()));
         }
         order.forEach(key -> call.checkOrderable(key.expr().type()));
-        List<SortKey> keys = order.stream().map(key -> key.on(Keys.ordering(key.expr()))).toList();
+        List<SortKey> keys =
+                order.stream().map(key -> key.on(Keys.ordering(key.expr()))).toList();
         Expr listed = distinct ? call.arg(0) : value;
         Expr list = call.cast(
-                new Expr.Aggregate("list", List.of(listed), DataType.array(listed.type()), distinct, false, Exprs.isNotNull(listed), keys),
+                new Expr.Aggregate(
+                        "list",
+                        List.of(listed),
+                        DataType.array(listed.type()),
+                        distinct,
+                        false,
+                        Exprs.isNotNull(listed),
+                        keys),
                 DataType.array(type));
         if (type.equals(STRING)) {
             return sql(STRING, "array_to_string($1, $2)", list, literal(delimiter == null ? "" : (String) delimiter));
         }
-        return call.java(BINARY, row -> joinBytes(row.list(0), delimiter == null ? new byte[0] : (byte[]) delimiter), list);
+        return call.java(
+                BINARY, row -> joinBytes(row.list(0), delimiter == null ? new byte[0] : (byte[]) delimiter), list);
     }
 
     private static byte[] joinBytes(List<?> parts, byte[] delimiter) {

@@ -19,7 +19,9 @@ final class DistinctSet {
     static byte[] of(int size, Collection<?> hashes) {
         Set<Long> distinct = new TreeSet<>();
         hashes.forEach(hash -> distinct.add((Long) hash));
-        ByteBuffer bytes = ByteBuffer.allocate(HEADER + Long.BYTES * distinct.size()).putInt(MARKER).put((byte) size);
+        ByteBuffer bytes = ByteBuffer.allocate(HEADER + Long.BYTES * distinct.size())
+                .putInt(MARKER)
+                .put((byte) size);
         distinct.forEach(bytes::putLong);
         return bytes.array();
     }
@@ -27,7 +29,8 @@ final class DistinctSet {
     static Set<Long> read(byte[] sketch) {
         ByteBuffer bytes = ByteBuffer.wrap(sketch);
         if (sketch.length % Long.BYTES != HEADER || bytes.getInt() != MARKER) {
-            throw SqlError.of("HLL_INVALID_INPUT_SKETCH_BUFFER", "MiniLake reads only the sketches that it made itself.");
+            throw SqlError.of(
+                    "HLL_INVALID_INPUT_SKETCH_BUFFER", "MiniLake reads only the sketches that it made itself.");
         }
         Set<Long> hashes = new HashSet<>();
         for (bytes.position(HEADER); bytes.hasRemaining(); ) {

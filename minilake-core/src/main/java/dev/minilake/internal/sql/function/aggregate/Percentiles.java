@@ -31,20 +31,39 @@ public final class Percentiles {
 
     public static List<Builtin> rows() {
         return List.of(
-                aggregate("approx_percentile").alias("percentile_approx").arity(3).defaults(literal(10000)).rule(Percentiles::approximate),
-                aggregate("median").arity(1).rule(call -> interpolated(call, Aggregates.summable(call, 0), literal(1L), 0.5, true)),
+                aggregate("approx_percentile")
+                        .alias("percentile_approx")
+                        .arity(3)
+                        .defaults(literal(10000))
+                        .rule(Percentiles::approximate),
+                aggregate("median")
+                        .arity(1)
+                        .rule(call -> interpolated(call, Aggregates.summable(call, 0), literal(1L), 0.5, true)),
                 aggregate("mode").arity(0, 2).takes(Builtin.Clause.WITHIN_GROUP).rule(Percentiles::mode),
-                aggregate("percentile").arity(3).defaults(literal(1))
-                        .rule(call -> interpolated(call, Aggregates.summable(call, 0), call.cast(call.integral(2), BIGINT), fractions(call, 1), true)),
-                aggregate("percentile_cont").alias("percentile_disc").arity(1).takes(Builtin.Clause.WITHIN_GROUP).rule(Percentiles::withinGroup));
+                aggregate("percentile")
+                        .arity(3)
+                        .defaults(literal(1))
+                        .rule(call -> interpolated(
+                                call,
+                                Aggregates.summable(call, 0),
+                                call.cast(call.integral(2), BIGINT),
+                                fractions(call, 1),
+                                true)),
+                aggregate("percentile_cont")
+                        .alias("percentile_disc")
+                        .arity(1)
+                        .takes(Builtin.Clause.WITHIN_GROUP)
+                        .rule(Percentiles::withinGroup));
     }
 
     /** A Double, or a list of them. */
     private static Object fractions(Call call, int index) {
-        Object value = call.requiredConstant(index, call.type(index).kind() == Kind.ARRAY ? DataType.array(DOUBLE) : DOUBLE);
+        Object value =
+                call.requiredConstant(index, call.type(index).kind() == Kind.ARRAY ? DataType.array(DOUBLE) : DOUBLE);
         for (Object fraction : value instanceof List<?> list ? list : List.of(value)) {
             if (!(fraction instanceof Double number && number >= 0 && number <= 1)) {
-                throw call.typeError("VALUE_OUT_OF_RANGE", "The percentage must be between [0.0, 1.0], and is " + fraction + ".");
+                throw call.typeError(
+                        "VALUE_OUT_OF_RANGE", "The percentage must be between [0.0, 1.0], and is " + fraction + ".");
             }
         }
         return value;
@@ -56,7 +75,11 @@ public final class Percentiles {
 
     private static @Nullable Object atEach(Object fractions, Function<Double, Object> percentile) {
         if (fractions instanceof List<?> list) {
-            return list.isEmpty() ? null : list.stream().map(fraction -> percentile.apply((Double) fraction)).toList();
+            return list.isEmpty()
+                    ? null
+                    : list.stream()
+                            .map(fraction -> percentile.apply((Double) fraction))
+                            .toList();
         }
         return percentile.apply((Double) fractions);
     }
@@ -67,21 +90,31 @@ public final class Percentiles {
         call.integral(2);
         long accuracy = (Long) call.requiredConstant(2, BIGINT);
         if (accuracy <= 0 || accuracy > Integer.MAX_VALUE) {
-            throw call.typeError("VALUE_OUT_OF_RANGE", "The accuracy must be between (0, 2147483647], and is " + accuracy + ".");
+            throw call.typeError(
+                    "VALUE_OUT_OF_RANGE", "The accuracy must be between (0, 2147483647], and is " + accuracy + ".");
         }
         Expr values = Aggregates.values(call, value);
-        return call.java(resultType(value.type(), fractions), row -> {
-            List<?> sorted = row.list(0);
-            return atEach(fractions, fraction -> sorted.get(Math.max(0, (int) Math.ceil(fraction * sorted.size()) - 1)));
-        }, exact(values.type(), "list_sort($1)", values));
+        return call.java(
+                resultType(value.type(), fractions),
+                row -> {
+                    List<?> sorted = row.list(0);
+                    return atEach(
+                            fractions,
+                            fraction -> sorted.get(Math.max(0, (int) Math.ceil(fraction * sorted.size()) - 1)));
+                },
+                exact(values.type(), "list_sort($1)", values));
     }
 
     private static SortKey orderKey(Call call) {
         List<SortKey> order = call.modifiers().withinGroup();
         if (order.size() != 1 || call.modifiers().distinct()) {
-            String fault = order.isEmpty() ? "WITHIN_GROUP_MISSING" : order.size() > 1 ? "WRONG_NUM_ORDERINGS" : "DISTINCT_UNSUPPORTED";
-            throw SqlError.of("INVALID_WITHIN_GROUP_EXPRESSION." + fault,
-                    "The function %s needs WITHIN GROUP with one ordering, and takes no DISTINCT.", SqlError.quote(call.name()));
+            String fault = order.isEmpty()
+                    ? "WITHIN_GROUP_MISSING"
+                    : order.size() > 1 ? "WRONG_NUM_ORDERINGS" : "DISTINCT_UNSUPPORTED";
+            throw SqlError.of(
+                    "INVALID_WITHIN_GROUP_EXPRESSION." + fault,
+                    "The function %s needs WITHIN GROUP with one ordering, and takes no DISTINCT.",
+                    SqlError.quote(call.name()));
         }
         return order.get(0);
     }
@@ -90,22 +123,33 @@ public final class Percentiles {
         SortKey key = orderKey(call);
         DataType type = key.expr().type();
         if (!Types.isNumeric(type) && !Types.isAnsiInterval(type) && !Types.isString(type) && !Types.isVoid(type)) {
-            throw call.typeError("UNEXPECTED_INPUT_TYPE", "The ordering must be a number or an interval, not \"" + type + "\".");
+            throw call.typeError(
+                    "UNEXPECTED_INPUT_TYPE", "The ordering must be a number or an interval, not \"" + type + "\".");
         }
         return interpolated(call, key.expr(), literal(1L), fractions(call, 0), key.ascending());
     }
 
     private static Expr interpolated(Call call, Expr value, Expr weight, Object fractions, boolean ascending) {
         DataType from = value.type();
-        DataType type = from.kind() == Kind.YEAR_MONTH_INTERVAL ? Intervals.YEAR_TO_MONTH : Types.isAnsiInterval(from) ? Intervals.DAY_TO_SECOND : DOUBLE;
+        DataType type = from.kind() == Kind.YEAR_MONTH_INTERVAL
+                ? Intervals.YEAR_TO_MONTH
+                : Types.isAnsiInterval(from) ? Intervals.DAY_TO_SECOND : DOUBLE;
         Expr number = Types.isAnsiInterval(from) ? sql(DOUBLE, "$1", value) : call.cast(value, DOUBLE);
         Expr pair = Exprs.tuple(List.of(number, weight));
-        Expr pairs = Aggregates.of(call, "list", DataType.array(pair.type()), pair).where(exact(BOOLEAN, "$1 IS NOT NULL AND $2 <> 0", number, weight));
+        Expr pairs = Aggregates.of(call, "list", DataType.array(pair.type()), pair)
+                .where(exact(BOOLEAN, "$1 IS NOT NULL AND $2 <> 0", number, weight));
         boolean discrete = call.name().equals("percentile_disc");
-        return call.java(resultType(type, fractions), row -> {
-            Distribution distribution = new Distribution(row.list(0));
-            return atEach(fractions, fraction -> typed(discrete ? distribution.discrete(fraction) : distribution.continuous(fraction), type));
-        }, exact(pairs.type(), ascending ? "list_sort($1)" : "list_reverse_sort($1)", pairs));
+        return call.java(
+                resultType(type, fractions),
+                row -> {
+                    Distribution distribution = new Distribution(row.list(0));
+                    return atEach(
+                            fractions,
+                            fraction -> typed(
+                                    discrete ? distribution.discrete(fraction) : distribution.continuous(fraction),
+                                    type));
+                },
+                exact(pairs.type(), ascending ? "list_sort($1)" : "list_reverse_sort($1)", pairs));
     }
 
     private static Object typed(double value, DataType type) {
@@ -128,7 +172,8 @@ public final class Percentiles {
                 List<?> pair = (List<?>) pairs.get(i);
                 long weight = (Long) pair.get(1);
                 if (weight < 0) {
-                    throw SqlError.of("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "Found the negative frequency %d.", weight);
+                    throw SqlError.of(
+                            "NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "Found the negative frequency %d.", weight);
                 }
                 values[i] = (Double) pair.get(0);
                 ends[i] = weight + (i == 0 ? 0 : ends[i - 1]);
@@ -148,7 +193,9 @@ public final class Percentiles {
             double position = fraction * (ends[ends.length - 1] - 1);
             long lower = (long) Math.floor(position);
             long higher = (long) Math.ceil(position);
-            return at(lower) == at(higher) ? at(lower) : (higher - position) * at(lower) + (position - lower) * at(higher);
+            return at(lower) == at(higher)
+                    ? at(lower)
+                    : (higher - position) * at(lower) + (position - lower) * at(higher);
         }
     }
 
@@ -156,16 +203,26 @@ public final class Percentiles {
     private static Expr mode(Call call) {
         SortKey key = call.size() == 0 ? orderKey(call) : new SortKey(call.arg(0), true, true);
         if (call.size() > 0 && !call.modifiers().withinGroup().isEmpty()) {
-            throw SqlError.of("INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS", "mode takes an argument or WITHIN GROUP, not both.");
+            throw SqlError.of(
+                    "INVALID_WITHIN_GROUP_EXPRESSION.WRONG_NUM_ORDERINGS",
+                    "mode takes an argument or WITHIN GROUP, not both.");
         }
         if (call.size() == 2) {
-            call.showAs(call.requiredConstant(1, BOOLEAN).equals(true) ? "mode() WITHIN GROUP (ORDER BY " + call.text(0) + " DESC)" : "mode(" + call.text(0) + ")");
+            call.showAs(
+                    call.requiredConstant(1, BOOLEAN).equals(true)
+                            ? "mode() WITHIN GROUP (ORDER BY " + call.text(0) + " DESC)"
+                            : "mode(" + call.text(0) + ")");
         }
         boolean orderable = Types.isOrderable(key.expr().type());
-        Comparator<Object> order = !orderable ? (a, b) -> 0 : key.ascending() ? Values::compare : (a, b) -> Values.compare(b, a);
-        return call.java(key.expr().type(), row -> Sketches.frequencies(row.list(0)).stream()
-                .min(Comparator.comparing((Sketches.Frequency each) -> -each.count()).thenComparing(Sketches.Frequency::item, order))
-                .orElseThrow()
-                .item(), Aggregates.values(call, key.expr()));
+        Comparator<Object> order =
+                !orderable ? (a, b) -> 0 : key.ascending() ? Values::compare : (a, b) -> Values.compare(b, a);
+        return call.java(
+                key.expr().type(),
+                row -> Sketches.frequencies(row.list(0)).stream()
+                        .min(Comparator.comparing((Sketches.Frequency each) -> -each.count())
+                                .thenComparing(Sketches.Frequency::item, order))
+                        .orElseThrow()
+                        .item(),
+                Aggregates.values(call, key.expr()));
     }
 }

@@ -43,30 +43,52 @@ public final class Sketches {
         String own = "its result depends on Spark's own sketch";
         return List.of(
                 aggregate("approx_count_distinct").arity(1, 2).rule(Sketches::countDistinct),
-                aggregate("approx_top_k").arity(3).defaults(literal(5), literal(10000)).rule(Sketches::topK),
+                aggregate("approx_top_k")
+                        .arity(3)
+                        .defaults(literal(5), literal(10000))
+                        .rule(Sketches::topK),
                 unsupported("approx_top_k_accumulate", own).alias("approx_top_k_combine", "approx_top_k_estimate"),
                 aggregate("bitmap_and_agg", BINARY).alias("bitmap_or_agg").rule(Sketches::mergeBitmaps),
-                aggregate("bitmap_construct_agg", BIGINT).rule(call ->
-                        call.javaOnNulls(BINARY, row -> bitmap(row.isNull(0) ? List.of() : row.list(0)), Aggregates.values(call, call.arg(0)))),
+                aggregate("bitmap_construct_agg", BIGINT)
+                        .rule(call -> call.javaOnNulls(
+                                BINARY,
+                                row -> bitmap(row.isNull(0) ? List.of() : row.list(0)),
+                                Aggregates.values(call, call.arg(0)))),
                 unsupported("count_min_sketch", own),
                 unsupported("histogram_numeric", own),
-                aggregate("hll_sketch_agg").alias("theta_sketch_agg").arity(2).defaults(literal(12)).rule(Sketches::build),
-                function("hll_sketch_estimate", BINARY).alias("theta_sketch_estimate").java(BIGINT, row -> DistinctSet.read(row.bytes(0)).size()),
-                function("hll_union", BINARY, BINARY, BOOLEAN).defaults(Exprs.FALSE)
+                aggregate("hll_sketch_agg")
+                        .alias("theta_sketch_agg")
+                        .arity(2)
+                        .defaults(literal(12))
+                        .rule(Sketches::build),
+                function("hll_sketch_estimate", BINARY)
+                        .alias("theta_sketch_estimate")
+                        .java(BIGINT, row -> DistinctSet.read(row.bytes(0)).size()),
+                function("hll_union", BINARY, BINARY, BOOLEAN)
+                        .defaults(Exprs.FALSE)
                         .java(BINARY, row -> DistinctSet.union(row.all().subList(0, 2), row.bool(2))),
-                aggregate("hll_union_agg", BINARY, BOOLEAN).defaults(Exprs.FALSE).rule(call -> unionAll(call, (Boolean) call.requiredConstant(1, BOOLEAN))),
-                function("theta_difference", BINARY, BINARY).java(BINARY, row -> DistinctSet.difference(row.bytes(0), row.bytes(1))),
+                aggregate("hll_union_agg", BINARY, BOOLEAN)
+                        .defaults(Exprs.FALSE)
+                        .rule(call -> unionAll(call, (Boolean) call.requiredConstant(1, BOOLEAN))),
+                function("theta_difference", BINARY, BINARY)
+                        .java(BINARY, row -> DistinctSet.difference(row.bytes(0), row.bytes(1))),
                 function("theta_intersection", BINARY, BINARY).java(BINARY, row -> DistinctSet.intersection(row.all())),
-                aggregate("theta_intersection_agg", BINARY).rule(call ->
-                        call.java(BINARY, row -> DistinctSet.intersection(row.list(0)), Aggregates.values(call, call.arg(0)))),
-                function("theta_union", BINARY, BINARY, INT).defaults(literal(12)).java(BINARY, row -> DistinctSet.union(row.all().subList(0, 2), true)),
+                aggregate("theta_intersection_agg", BINARY)
+                        .rule(call -> call.java(
+                                BINARY,
+                                row -> DistinctSet.intersection(row.list(0)),
+                                Aggregates.values(call, call.arg(0)))),
+                function("theta_union", BINARY, BINARY, INT)
+                        .defaults(literal(12))
+                        .java(BINARY, row -> DistinctSet.union(row.all().subList(0, 2), true)),
                 aggregate("theta_union_agg", BINARY, INT).defaults(literal(12)).rule(call -> unionAll(call, true)));
     }
 
     /** Each different value with its count, in the order of first appearance. */
     static Collection<Frequency> frequencies(List<?> values) {
         Map<@Nullable Object, Frequency> counts = new LinkedHashMap<>();
-        values.forEach(value -> counts.merge(Values.key(value), new Frequency(value, 1), (a, b) -> new Frequency(a.item(), a.count() + 1)));
+        values.forEach(value -> counts.merge(
+                Values.key(value), new Frequency(value, 1), (a, b) -> new Frequency(a.item(), a.count() + 1)));
         return counts.values();
     }
 
@@ -81,15 +103,20 @@ public final class Sketches {
     private static Expr topK(Call call) {
         int k = (Integer) call.requiredConstant(1, INT);
         if (k <= 0 || k > (Integer) call.requiredConstant(2, INT)) {
-            throw SqlError.of(k <= 0 ? "APPROX_TOP_K_NON_POSITIVE_ARG" : "APPROX_TOP_K_MAX_ITEMS_TRACKED_LESS_THAN_K",
-                    "k must be positive and at most maxItemsTracked, and is %d.", k);
+            throw SqlError.of(
+                    k <= 0 ? "APPROX_TOP_K_NON_POSITIVE_ARG" : "APPROX_TOP_K_MAX_ITEMS_TRACKED_LESS_THAN_K",
+                    "k must be positive and at most maxItemsTracked, and is %d.",
+                    k);
         }
         DataType entry = DataType.struct(List.of(new Field("item", call.type(0)), new Field("count", BIGINT)));
-        return call.javaOnNulls(DataType.array(entry), row -> frequencies(row.isNull(0) ? List.of() : row.list(0)).stream()
-                .sorted(Comparator.comparing(each -> -each.count()))
-                .limit(k)
-                .map(each -> Arrays.asList(each.item(), each.count()))
-                .toList(), Aggregates.of(call, "list", DataType.array(call.type(0)), call.arg(0)));
+        return call.javaOnNulls(
+                DataType.array(entry),
+                row -> frequencies(row.isNull(0) ? List.of() : row.list(0)).stream()
+                        .sorted(Comparator.comparing(each -> -each.count()))
+                        .limit(k)
+                        .map(each -> Arrays.asList(each.item(), each.count()))
+                        .toList(),
+                Aggregates.of(call, "list", DataType.array(call.type(0)), call.arg(0)));
     }
 
     private static byte[] bitmap(List<?> positions) {
@@ -97,7 +124,8 @@ public final class Sketches {
         for (Object each : positions) {
             long position = (Long) each;
             if (position < 0 || position >= BITMAP_BYTES * Byte.SIZE) {
-                throw SqlError.of("INVALID_BITMAP_POSITION", "The 0-indexed bitmap position %d is out of bounds.", position);
+                throw SqlError.of(
+                        "INVALID_BITMAP_POSITION", "The 0-indexed bitmap position %d is out of bounds.", position);
             }
             bitmap[(int) position / Byte.SIZE] |= (byte) (1 << (position % Byte.SIZE));
         }
@@ -106,34 +134,49 @@ public final class Sketches {
 
     private static Expr mergeBitmaps(Call call) {
         boolean and = call.name().equals("bitmap_and_agg");
-        return call.javaOnNulls(BINARY, row -> {
-            byte[] merged = new byte[BITMAP_BYTES];
-            Arrays.fill(merged, (byte) (and ? -1 : 0));
-            for (Object each : row.isNull(0) ? List.of() : row.list(0)) {
-                byte[] bitmap = Arrays.copyOf((byte[]) each, BITMAP_BYTES);
-                for (int i = 0; i < BITMAP_BYTES; i++) {
-                    merged[i] = (byte) (and ? merged[i] & bitmap[i] : merged[i] | bitmap[i]);
-                }
-            }
-            return merged;
-        }, Aggregates.values(call, call.arg(0)));
+        return call.javaOnNulls(
+                BINARY,
+                row -> {
+                    byte[] merged = new byte[BITMAP_BYTES];
+                    Arrays.fill(merged, (byte) (and ? -1 : 0));
+                    for (Object each : row.isNull(0) ? List.of() : row.list(0)) {
+                        byte[] bitmap = Arrays.copyOf((byte[]) each, BITMAP_BYTES);
+                        for (int i = 0; i < BITMAP_BYTES; i++) {
+                            merged[i] = (byte) (and ? merged[i] & bitmap[i] : merged[i] | bitmap[i]);
+                        }
+                    }
+                    return merged;
+                },
+                Aggregates.values(call, call.arg(0)));
     }
 
     private static Expr build(Call call) {
         boolean hll = call.name().startsWith("hll");
         int size = (Integer) call.requiredConstant(1, INT);
         if (size < 4 || size > (hll ? 21 : 26)) {
-            throw SqlError.of(hll ? "HLL_INVALID_LG_K" : "THETA_INVALID_LG_NOM_ENTRIES", "The size of a sketch cannot be %d.", size);
+            throw SqlError.of(
+                    hll ? "HLL_INVALID_LG_K" : "THETA_INVALID_LG_NOM_ENTRIES",
+                    "The size of a sketch cannot be %d.",
+                    size);
         }
         DataType type = call.type(0);
-        if (!Set.of(INT, BIGINT, STRING, BINARY).contains(type) && (hll || !(Types.isFloating(type) || type.kind() == Kind.ARRAY))) {
+        if (!Set.of(INT, BIGINT, STRING, BINARY).contains(type)
+                && (hll || !(Types.isFloating(type) || type.kind() == Kind.ARRAY))) {
             throw call.mismatch(0, "INT or BIGINT or STRING or BINARY");
         }
-        Expr hashes = Aggregates.values(call, Exprs.unlessNull(call.arg(0), call.invoke("xxhash64", Types.isIntegral(type) ? call.cast(call.arg(0), BIGINT) : call.arg(0))));
+        Expr hashes = Aggregates.values(
+                call,
+                Exprs.unlessNull(
+                        call.arg(0),
+                        call.invoke(
+                                "xxhash64", Types.isIntegral(type) ? call.cast(call.arg(0), BIGINT) : call.arg(0))));
         return call.javaOnNulls(BINARY, row -> DistinctSet.of(size, row.isNull(0) ? List.of() : row.list(0)), hashes);
     }
 
     private static Expr unionAll(Call call, boolean anySizes) {
-        return call.javaOnNulls(BINARY, row -> DistinctSet.union(row.isNull(0) ? List.of() : row.list(0), anySizes), Aggregates.values(call, call.arg(0)));
+        return call.javaOnNulls(
+                BINARY,
+                row -> DistinctSet.union(row.isNull(0) ? List.of() : row.list(0), anySizes),
+                Aggregates.values(call, call.arg(0)));
     }
 }

@@ -19,11 +19,15 @@ public final class Statistics {
     public static List<Builtin> rows() {
         return List.of(
                 aggregate("corr", DOUBLE, DOUBLE).rule(Statistics::correlation),
-                aggregate("covar_pop", DOUBLE, DOUBLE).alias("covar_samp", "regr_sxx", "regr_sxy", "regr_syy").rule(call -> plain(call, call.name())),
+                aggregate("covar_pop", DOUBLE, DOUBLE)
+                        .alias("covar_samp", "regr_sxx", "regr_sxy", "regr_syy")
+                        .rule(call -> plain(call, call.name())),
                 aggregate("kurtosis", DOUBLE).rule(call -> moment(call, 4)),
                 aggregate("regr_avgx").alias("regr_avgy").arity(2).rule(Statistics::pairedAverage),
                 aggregate("regr_count", DOUBLE, DOUBLE).rule(call -> sql(BIGINT, "$1", plain(call, "regr_count"))),
-                aggregate("regr_intercept", DOUBLE, DOUBLE).alias("regr_slope", "regr_r2").rule(Statistics::regression),
+                aggregate("regr_intercept", DOUBLE, DOUBLE)
+                        .alias("regr_slope", "regr_r2")
+                        .rule(Statistics::regression),
                 aggregate("skewness", DOUBLE).rule(call -> moment(call, 3)),
                 aggregate("stddev_pop", DOUBLE).alias("var_pop").rule(call -> plain(call, call.name())),
                 aggregate("stddev_samp", DOUBLE).alias("std", "stddev").rule(call -> plain(call, "stddev_samp")),
@@ -36,7 +40,12 @@ public final class Statistics {
 
     /** In ANSI mode Spark fails on a constant column, where the formula divides by zero. */
     private static Expr correlation(Call call) {
-        Expr spread = sql(DOUBLE, "CASE WHEN $1 > 1 THEN sqrt($2 * $3) END", plain(call, "regr_count"), plain(call, "regr_sxx"), plain(call, "regr_syy"));
+        Expr spread = sql(
+                DOUBLE,
+                "CASE WHEN $1 > 1 THEN sqrt($2 * $3) END",
+                plain(call, "regr_count"),
+                plain(call, "regr_sxx"),
+                plain(call, "regr_syy"));
         return call.invoke("/", plain(call, "regr_sxy"), spread);
     }
 
@@ -51,17 +60,26 @@ public final class Statistics {
 
     /** The population's skewness or excess kurtosis; DuckDB has the sample's. */
     private static Expr moment(Call call, int order) {
-        return call.java(DOUBLE, row -> {
-            double[] values = row.list(0).stream().mapToDouble(value -> (Double) value).toArray();
-            double mean = Arrays.stream(values).sum() / values.length;
-            double second = Arrays.stream(values).map(value -> Math.pow(value - mean, 2)).sum();
-            double higher = Arrays.stream(values).map(value -> Math.pow(value - mean, order)).sum();
-            if (Double.isFinite(mean) && Arrays.stream(values).allMatch(value -> value == values[0])) {
-                return null;
-            }
-            return order == 3
-                    ? Math.sqrt(values.length) * higher / Math.sqrt(second * second * second)
-                    : values.length * higher / (second * second) - 3;
-        }, Aggregates.values(call, call.arg(0)));
+        return call.java(
+                DOUBLE,
+                row -> {
+                    double[] values = row.list(0).stream()
+                            .mapToDouble(value -> (Double) value)
+                            .toArray();
+                    double mean = Arrays.stream(values).sum() / values.length;
+                    double second = Arrays.stream(values)
+                            .map(value -> Math.pow(value - mean, 2))
+                            .sum();
+                    double higher = Arrays.stream(values)
+                            .map(value -> Math.pow(value - mean, order))
+                            .sum();
+                    if (Double.isFinite(mean) && Arrays.stream(values).allMatch(value -> value == values[0])) {
+                        return null;
+                    }
+                    return order == 3
+                            ? Math.sqrt(values.length) * higher / Math.sqrt(second * second * second)
+                            : values.length * higher / (second * second) - 3;
+                },
+                Aggregates.values(call, call.arg(0)));
     }
 }

@@ -22,10 +22,19 @@ public final class WindowFunctions {
     public static List<Builtin> rows() {
         return List.of(
                 window("cume_dist").rule(call -> over("cume_dist", DOUBLE, call)),
-                window("dense_rank").alias("rank", "percent_rank").arity(0, MANY).rule(WindowFunctions::rank),
-                window("lag").alias("lead").arity(3).defaults(literal(1), Exprs.nullOf(DataType.VOID))
-                        .takes(Builtin.Clause.IGNORE_NULLS).rule(WindowFunctions::offset),
-                window("nth_value").arity(2).takes(Builtin.Clause.IGNORE_NULLS)
+                window("dense_rank")
+                        .alias("rank", "percent_rank")
+                        .arity(0, MANY)
+                        .rule(WindowFunctions::rank),
+                window("lag")
+                        .alias("lead")
+                        .arity(3)
+                        .defaults(literal(1), Exprs.nullOf(DataType.VOID))
+                        .takes(Builtin.Clause.IGNORE_NULLS)
+                        .rule(WindowFunctions::offset),
+                window("nth_value")
+                        .arity(2)
+                        .takes(Builtin.Clause.IGNORE_NULLS)
                         .rule(call -> over("nth_value", call.type(0), call, call.arg(0), positive(call, 1))),
                 window("ntile").arity(1).defaults(literal(1)).rule(call -> over("ntile", INT, call, positive(call, 0))),
                 window("row_number").rule(call -> over("row_number", INT, call)));

@@ -42,40 +42,77 @@ public final class ArrayFunctions {
     public static List<Builtin> rows() {
         return List.of(
                 function("array concat").arity(1, MANY).rule(ArrayFunctions::concat),
-                function("array reverse").arity(1).rule(call -> Exprs.unlessNull(call.arg(0), sql(call.type(0), "list_reverse($1)", call.arg(0)))),
-                function("array_append").rule(call -> added(call, "list_append($1, $2)")).arity(2),
-                function("array_compact").arity(1).rule(call -> sql(call.array(0).type(), "list_filter($1, lambda x: x IS NOT NULL)", call.array(0))),
+                function("array reverse")
+                        .arity(1)
+                        .rule(call ->
+                                Exprs.unlessNull(call.arg(0), sql(call.type(0), "list_reverse($1)", call.arg(0)))),
+                function("array_append")
+                        .rule(call -> added(call, "list_append($1, $2)"))
+                        .arity(2),
+                function("array_compact")
+                        .arity(1)
+                        .rule(call ->
+                                sql(call.array(0).type(), "list_filter($1, lambda x: x IS NOT NULL)", call.array(0))),
                 function("array_contains").arity(2).rule(ArrayFunctions::contains),
-                function("array_distinct").arity(1).rule(call -> call.java(comparable(call, call.array(0)).type(), row -> distinct(row.list(0).stream()), call.array(0))),
-                function("array_except").alias("array_intersect", "array_union").arity(2).rule(ArrayFunctions::setOperation),
+                function("array_distinct")
+                        .arity(1)
+                        .rule(call -> call.java(
+                                comparable(call, call.array(0)).type(),
+                                row -> distinct(row.list(0).stream()),
+                                call.array(0))),
+                function("array_except")
+                        .alias("array_intersect", "array_union")
+                        .arity(2)
+                        .rule(ArrayFunctions::setOperation),
                 function("array_insert").arity(3).rule(ArrayFunctions::insert),
-                function("array_join", DataType.array(STRING), STRING).arity(2, 3).java(STRING, ArrayFunctions::join),
+                function("array_join", DataType.array(STRING), STRING)
+                        .arity(2, 3)
+                        .java(STRING, ArrayFunctions::join),
                 function("array_max").alias("array_min").arity(1).rule(ArrayFunctions::extreme),
                 function("array_position").arity(2).rule(ArrayFunctions::position),
                 function("array_prepend").arity(2).rule(call -> added(call, "list_prepend($2, $1)")),
                 function("array_remove").arity(2).rule(ArrayFunctions::remove),
-                function("array_repeat").arity(2).rule(call -> call.javaOnNulls(DataType.array(call.type(0)),
-                        row -> row.isNull(1) ? null : Collections.nCopies(checkSize(Math.max(0, row.intAt(1))), row.nullable(0)), call.arg(0), call.as(1, INT))),
-                function("arrays_overlap").arity(2).rule(call -> call.java(BOOLEAN, row -> overlap(row.list(0), row.list(1)), pair(call))),
+                function("array_repeat")
+                        .arity(2)
+                        .rule(call -> call.javaOnNulls(
+                                DataType.array(call.type(0)),
+                                row -> row.isNull(1)
+                                        ? null
+                                        : Collections.nCopies(checkSize(Math.max(0, row.intAt(1))), row.nullable(0)),
+                                call.arg(0),
+                                call.as(1, INT))),
+                function("arrays_overlap")
+                        .arity(2)
+                        .rule(call -> call.java(BOOLEAN, row -> overlap(row.list(0), row.list(1)), pair(call))),
                 function("arrays_zip").arity(0, MANY).rule(ArrayFunctions::zip),
                 function("flatten").arity(1).rule(ArrayFunctions::flatten),
                 function("sequence").arity(2, 3).rule(Sequences::sequence),
                 function("shuffle").arity(1, 2).rule(ArrayFunctions::shuffle),
-                function("slice").arity(3).rule(call -> call.java(call.array(0).type(),
-                        row -> slice(row.list(0), row.intAt(1), row.intAt(2)), call.array(0), call.as(1, INT), call.as(2, INT))),
+                function("slice")
+                        .arity(3)
+                        .rule(call -> call.java(
+                                call.array(0).type(),
+                                row -> slice(row.list(0), row.intAt(1), row.intAt(2)),
+                                call.array(0),
+                                call.as(1, INT),
+                                call.as(2, INT))),
                 function("sort_array").arity(2).defaults(Exprs.TRUE).rule(ArrayFunctions::sort));
     }
 
     static int checkSize(long elements) {
         if (elements > MAX_ELEMENTS || elements < 0) {
-            throw SqlError.of("COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION", "Can't create an array of more than %d elements.", MAX_ELEMENTS);
+            throw SqlError.of(
+                    "COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION",
+                    "Can't create an array of more than %d elements.",
+                    MAX_ELEMENTS);
         }
         return (int) elements;
     }
 
     static void refuseNull(Call call) {
         if (call.args().stream().anyMatch(arg -> Types.isVoid(arg.type()))) {
-            throw call.typeError("NULL_TYPE", "Null typed values cannot be used as arguments of `" + call.name() + "`.");
+            throw call.typeError(
+                    "NULL_TYPE", "Null typed values cannot be used as arguments of `" + call.name() + "`.");
         }
     }
 
@@ -86,7 +123,9 @@ public final class ArrayFunctions {
 
     /** The type in which a member and a value meet. Spark widens decimals only to test for membership. */
     static @Nullable DataType searched(Call call, DataType member, DataType value) {
-        return call.name().contains("contains") ? Coercion.commonWithoutParsing(List.of(member, value)) : Coercion.tightest(member, value);
+        return call.name().contains("contains")
+                ? Coercion.commonWithoutParsing(List.of(member, value))
+                : Coercion.tightest(member, value);
     }
 
     /** The array and a value, with elements of one type. */
@@ -94,7 +133,9 @@ public final class ArrayFunctions {
         Expr array = call.array(0);
         DataType element = searched(call, array.type().elementType(), call.type(index));
         if (element == null) {
-            throw call.typeError("ARRAY_FUNCTION_DIFF_TYPES", "The value has the type \"" + call.type(index) + "\", and the array is \"" + array.type() + "\".");
+            throw call.typeError(
+                    "ARRAY_FUNCTION_DIFF_TYPES",
+                    "The value has the type \"" + call.type(index) + "\", and the array is \"" + array.type() + "\".");
         }
         return List.of(call.cast(array, DataType.array(element)), call.cast(call.arg(index), element));
     }
@@ -104,9 +145,13 @@ public final class ArrayFunctions {
                 ? Coercion.tightest(call.type(0).elementType(), call.type(1).elementType())
                 : null;
         if (element == null) {
-            throw call.typeError("BINARY_ARRAY_DIFF_TYPES", "Input to function `" + call.name() + "` should be two arrays with the same element type.");
+            throw call.typeError(
+                    "BINARY_ARRAY_DIFF_TYPES",
+                    "Input to function `" + call.name() + "` should be two arrays with the same element type.");
         }
-        return call.args().stream().map(arg -> comparable(call, call.cast(arg, DataType.array(element)))).toList();
+        return call.args().stream()
+                .map(arg -> comparable(call, call.cast(arg, DataType.array(element))))
+                .toList();
     }
 
     private static Expr concat(Call call) {
@@ -125,19 +170,30 @@ public final class ArrayFunctions {
         refuseNull(call);
         List<Expr> both = withElement(call, 1);
         comparable(call, both.get(0));
-        return sql(BOOLEAN, "CASE WHEN list_contains($1, $2) THEN true WHEN $2 IS NOT NULL AND len(list_filter($1, lambda x: x IS NULL)) = 0 THEN false END", both);
+        return sql(
+                BOOLEAN,
+                "CASE WHEN list_contains($1, $2) THEN true WHEN $2 IS NOT NULL AND len(list_filter($1, lambda x: x IS NULL)) = 0 THEN false END",
+                both);
     }
 
     private static Expr position(Call call) {
         refuseNull(call);
         List<Expr> both = withElement(call, 1);
         comparable(call, both.get(0));
-        return sql(BIGINT, "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN coalesce(list_position($1, $2), 0) END", both);
+        return sql(
+                BIGINT,
+                "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN coalesce(list_position($1, $2), 0) END",
+                both);
     }
 
     private static Expr remove(Call call) {
         List<Expr> both = withElement(call, 1);
-        return call.java(comparable(call, both.get(0)).type(), row -> row.list(0).stream().filter(item -> !Values.same(item, row.get(1))).toList(), both);
+        return call.java(
+                comparable(call, both.get(0)).type(),
+                row -> row.list(0).stream()
+                        .filter(item -> !Values.same(item, row.get(1)))
+                        .toList(),
+                both);
     }
 
     private static List<?> distinct(Stream<?> items) {
@@ -152,13 +208,17 @@ public final class ArrayFunctions {
     private static Expr setOperation(Call call) {
         List<Expr> both = pair(call);
         String name = call.name();
-        return call.java(both.get(0).type(), row -> {
-            if (name.equals("array_union")) {
-                return distinct(Stream.concat(row.list(0).stream(), row.list(1).stream()));
-            }
-            Set<@Nullable Object> other = keys(row.list(1));
-            return distinct(row.list(0).stream().filter(item -> other.contains(Values.key(item)) == name.equals("array_intersect")));
-        }, both);
+        return call.java(
+                both.get(0).type(),
+                row -> {
+                    if (name.equals("array_union")) {
+                        return distinct(Stream.concat(row.list(0).stream(), row.list(1).stream()));
+                    }
+                    Set<@Nullable Object> other = keys(row.list(1));
+                    return distinct(row.list(0).stream()
+                            .filter(item -> other.contains(Values.key(item)) == name.equals("array_intersect")));
+                },
+                both);
     }
 
     private static @Nullable Boolean overlap(List<?> left, List<?> right) {
@@ -167,14 +227,21 @@ public final class ArrayFunctions {
         if (lefts.stream().anyMatch(key -> key != null && rights.contains(key))) {
             return Boolean.TRUE;
         }
-        return !left.isEmpty() && !right.isEmpty() && (lefts.contains(null) || rights.contains(null)) ? null : Boolean.FALSE;
+        return !left.isEmpty() && !right.isEmpty() && (lefts.contains(null) || rights.contains(null))
+                ? null
+                : Boolean.FALSE;
     }
 
     private static Expr insert(Call call) {
         List<Expr> both = withElement(call, 2);
-        Expr position = call.cast(call.require(1, type -> Types.isIntegral(type) && !type.equals(BIGINT), "INT", INT), INT);
-        return call.javaOnNulls(both.get(0).type(), row -> row.isNull(0) || row.isNull(1) ? null : insert(row.list(0), row.intAt(1), row.nullable(2)),
-                both.get(0), position, both.get(1));
+        Expr position =
+                call.cast(call.require(1, type -> Types.isIntegral(type) && !type.equals(BIGINT), "INT", INT), INT);
+        return call.javaOnNulls(
+                both.get(0).type(),
+                row -> row.isNull(0) || row.isNull(1) ? null : insert(row.list(0), row.intAt(1), row.nullable(2)),
+                both.get(0),
+                position,
+                both.get(1));
     }
 
     /** A position past either end is reached by adding NULLs. */
@@ -191,27 +258,46 @@ public final class ArrayFunctions {
 
     private static Object join(Args row) {
         String forNull = row.size() > 2 ? row.string(2) : null;
-        return row.list(0).stream().map(item -> item == null ? forNull : (String) item).filter(Objects::nonNull).collect(Collectors.joining(row.string(1)));
+        return row.list(0).stream()
+                .map(item -> item == null ? forNull : (String) item)
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining(row.string(1)));
     }
 
     private static Expr extreme(Call call) {
         Expr array = comparable(call, call.array(0));
         int sign = call.name().equals("array_max") ? 1 : -1;
-        return call.java(array.type().elementType(),
-                row -> row.list(0).stream().filter(Objects::nonNull).max((a, b) -> sign * Values.compare(a, b)).orElse(null), array);
+        return call.java(
+                array.type().elementType(),
+                row -> row.list(0).stream()
+                        .filter(Objects::nonNull)
+                        .max((a, b) -> sign * Values.compare(a, b))
+                        .orElse(null),
+                array);
     }
 
     private static Expr zip(Call call) {
-        List<Expr> arrays = IntStream.range(0, call.size()).mapToObj(call::array).toList();
+        List<Expr> arrays =
+                IntStream.range(0, call.size()).mapToObj(call::array).toList();
         List<Field> fields = IntStream.range(0, call.size())
-                .mapToObj(i -> new Field(Objects.requireNonNullElse(call.argument(i).name(), "" + i), arrays.get(i).type().elementType()))
+                .mapToObj(i -> new Field(
+                        Objects.requireNonNullElse(call.argument(i).name(), "" + i),
+                        arrays.get(i).type().elementType()))
                 .toList();
-        return call.java(DataType.array(DataType.struct(fields)), row -> {
-            List<List<?>> lists = IntStream.range(0, row.size()).<List<?>>mapToObj(row::list).toList();
-            return IntStream.range(0, lists.stream().mapToInt(List::size).max().orElse(0))
-                    .mapToObj(i -> lists.stream().map(list -> i < list.size() ? list.get(i) : null).toList())
-                    .toList();
-        }, arrays);
+        return call.java(
+                DataType.array(DataType.struct(fields)),
+                row -> {
+                    List<List<?>> lists = IntStream.range(0, row.size())
+                            .<List<?>>mapToObj(row::list)
+                            .toList();
+                    return IntStream.range(
+                                    0, lists.stream().mapToInt(List::size).max().orElse(0))
+                            .mapToObj(i -> lists.stream()
+                                    .map(list -> i < list.size() ? list.get(i) : null)
+                                    .toList())
+                            .toList();
+                },
+                arrays);
     }
 
     private static Expr flatten(Call call) {
@@ -225,29 +311,43 @@ public final class ArrayFunctions {
     private static Expr shuffle(Call call) {
         Random random = call.size() > 1 ? new Random((Long) call.requiredConstant(1, BIGINT)) : new Random();
         call.showAs("shuffle(" + call.text(0) + ")");
-        return Exprs.volatileJava(random, call.array(0).type(), row -> {
-            if (row.isNull(0)) {
-                return null;
-            }
-            List<?> items = new ArrayList<>(row.list(0));
-            Collections.shuffle(items, random);
-            return items;
-        }, List.of(call.array(0)));
+        return Exprs.volatileJava(
+                random,
+                call.array(0).type(),
+                row -> {
+                    if (row.isNull(0)) {
+                        return null;
+                    }
+                    List<?> items = new ArrayList<>(row.list(0));
+                    Collections.shuffle(items, random);
+                    return items;
+                },
+                List.of(call.array(0)));
     }
 
     private static List<?> slice(List<?> items, int start, int length) {
         if (start == 0 || length < 0) {
-            throw SqlError.of("INVALID_PARAMETER_VALUE." + (start == 0 ? "START" : "LENGTH"),
-                    "`slice` needs a start that is not 0 and a length that is not negative, but got %d and %d.", start, length);
+            throw SqlError.of(
+                    "INVALID_PARAMETER_VALUE." + (start == 0 ? "START" : "LENGTH"),
+                    "`slice` needs a start that is not 0 and a length that is not negative, but got %d and %d.",
+                    start,
+                    length);
         }
         long first = start > 0 ? start - 1L : (long) items.size() + start;
-        return first < 0 || first >= items.size() ? List.of() : items.subList((int) first, (int) Math.min(items.size(), first + length));
+        return first < 0 || first >= items.size()
+                ? List.of()
+                : items.subList((int) first, (int) Math.min(items.size(), first + length));
     }
 
     private static Expr sort(Call call) {
         Expr array = comparable(call, call.array(0));
         Expr ascending = call.require(1, BOOLEAN::equals, "BOOLEAN", BOOLEAN);
-        return call.java(array.type(),
-                row -> row.list(0).stream().sorted((a, b) -> row.bool(1) ? Values.compare(a, b) : Values.compare(b, a)).toList(), array, ascending);
+        return call.java(
+                array.type(),
+                row -> row.list(0).stream()
+                        .sorted((a, b) -> row.bool(1) ? Values.compare(a, b) : Values.compare(b, a))
+                        .toList(),
+                array,
+                ascending);
     }
 }

@@ -36,8 +36,12 @@ public final class Constructors {
                 function("map").arity(0, MANY).rule(Constructors::map),
                 function("named_struct").arity(0, MANY).rule(Constructors::namedStruct),
                 function("row constructor").arity(0, MANY).rule(Constructors::row),
-                function("size").alias("cardinality").arity(1).rule(call ->
-                        call.type(0).kind() == Kind.MAP ? sql(INT, "cardinality($1)", call.arg(0)) : sql(INT, "len($1)", call.array(0))),
+                function("size")
+                        .alias("cardinality")
+                        .arity(1)
+                        .rule(call -> call.type(0).kind() == Kind.MAP
+                                ? sql(INT, "cardinality($1)", call.arg(0))
+                                : sql(INT, "len($1)", call.array(0))),
                 function("struct").arity(0, MANY).rule(call -> struct(fieldNames(call), call.args())));
     }
 
@@ -47,17 +51,23 @@ public final class Constructors {
     }
 
     private static List<String> fieldNames(Call call) {
-        return IntStream.range(0, call.size()).mapToObj(i -> Objects.requireNonNullElse(call.argument(i).name(), "col" + (i + 1))).toList();
+        return IntStream.range(0, call.size())
+                .mapToObj(i -> Objects.requireNonNullElse(call.argument(i).name(), "col" + (i + 1)))
+                .toList();
     }
 
     private static Expr struct(List<String> names, List<Expr> values) {
-        List<Field> fields = IntStream.range(0, names.size()).mapToObj(i -> new Field(names.get(i), values.get(i).type())).toList();
+        List<Field> fields = IntStream.range(0, names.size())
+                .mapToObj(i -> new Field(names.get(i), values.get(i).type()))
+                .toList();
         return Exprs.struct(DataType.struct(fields), values);
     }
 
     private static Expr row(Call call) {
         List<String> names = fieldNames(call);
-        call.showAs(IntStream.range(0, call.size()).mapToObj(i -> names.get(i) + ", " + call.text(i)).collect(Collectors.joining(", ", "named_struct(", ")")));
+        call.showAs(IntStream.range(0, call.size())
+                .mapToObj(i -> names.get(i) + ", " + call.text(i))
+                .collect(Collectors.joining(", ", "named_struct(", ")")));
         return struct(names, call.args());
     }
 
@@ -66,7 +76,9 @@ public final class Constructors {
         List<String> names = new ArrayList<>();
         for (int i = 0; i < call.size(); i += 2) {
             if (!call.isConstant(i) || !call.type(i).equals(STRING)) {
-                throw call.typeError("CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING", "Only foldable `STRING` expressions may appear at odd positions.");
+                throw call.typeError(
+                        "CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING",
+                        "Only foldable `STRING` expressions may appear at odd positions.");
             }
             names.add((String) call.requiredConstant(i, STRING));
         }
@@ -80,13 +92,16 @@ public final class Constructors {
     }
 
     private static List<Expr> alternate(Call call, int start) {
-        return IntStream.range(0, call.size() / 2).mapToObj(i -> call.arg(2 * i + start)).toList();
+        return IntStream.range(0, call.size() / 2)
+                .mapToObj(i -> call.arg(2 * i + start))
+                .toList();
     }
 
     private static Expr map(Call call) {
         checkPairs(call);
         Expr keys = call.invoke("array", alternate(call, 0).toArray(Expr[]::new));
-        return MapFunctions.fromArrays(call, keys, call.invoke("array", alternate(call, 1).toArray(Expr[]::new)));
+        return MapFunctions.fromArrays(
+                call, keys, call.invoke("array", alternate(call, 1).toArray(Expr[]::new)));
     }
 
     private static Expr subscript(Call call) {
@@ -96,7 +111,10 @@ public final class Constructors {
             return lookUp(call.arg(0), call.as(1, call.type(0).keyType()));
         }
         Expr index = Types.isString(call.type(1)) ? call.as(1, INT) : call.integral(1);
-        return element(call.arg(0), index, "CASE WHEN $2 < 0 OR $2 >= len($1) THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE $1[CAST($2 AS BIGINT) + 1] END",
+        return element(
+                call.arg(0),
+                index,
+                "CASE WHEN $2 < 0 OR $2 >= len($1) THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE $1[CAST($2 AS BIGINT) + 1] END",
                 outOfBounds(call.arg(0), index, "INVALID_ARRAY_INDEX", "get"));
     }
 
@@ -112,12 +130,16 @@ public final class Constructors {
     }
 
     private static Expr element(Expr array, Expr index, String template, Expr... failures) {
-        return sql(array.type().elementType(), template, Stream.concat(Stream.of(array, index), Stream.of(failures)).toList());
+        return sql(
+                array.type().elementType(),
+                template,
+                Stream.concat(Stream.of(array, index), Stream.of(failures)).toList());
     }
 
     private static Expr outOfBounds(Expr array, Expr index, String errorClass, String lenient) {
         Expr message = index instanceof Expr.Literal constant
-                ? literal("The index " + constant.value() + " is out of bounds. Use `" + lenient + "` to get NULL instead.")
+                ? literal("The index " + constant.value() + " is out of bounds. Use `" + lenient
+                        + "` to get NULL instead.")
                 : literal("An index is out of bounds. Use `" + lenient + "` to get NULL instead.");
         return Exprs.raise(array.type().elementType(), errorClass, message);
     }
@@ -130,8 +152,18 @@ public final class Constructors {
         Expr array = call.array(0);
         Expr index = call.cast(Types.isString(call.type(1)) ? call.arg(1) : call.integral(1), INT);
         DataType type = array.type().elementType();
-        Expr zero = Exprs.raise(type, "INVALID_INDEX_OF_ZERO", "The index 0 is invalid. An index shall be either < 0 or > 0 (the first element has index 1).");
-        Expr outside = call.name().startsWith("try_") ? Exprs.nullOf(type) : outOfBounds(array, index, "INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "try_element_at");
-        return element(array, index, "CASE WHEN $1 IS NULL THEN NULL WHEN $2 = 0 THEN $3 WHEN abs(CAST($2 AS BIGINT)) > len($1) THEN $4 ELSE $1[$2] END", zero, outside);
+        Expr zero = Exprs.raise(
+                type,
+                "INVALID_INDEX_OF_ZERO",
+                "The index 0 is invalid. An index shall be either < 0 or > 0 (the first element has index 1).");
+        Expr outside = call.name().startsWith("try_")
+                ? Exprs.nullOf(type)
+                : outOfBounds(array, index, "INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "try_element_at");
+        return element(
+                array,
+                index,
+                "CASE WHEN $1 IS NULL THEN NULL WHEN $2 = 0 THEN $3 WHEN abs(CAST($2 AS BIGINT)) > len($1) THEN $4 ELSE $1[$2] END",
+                zero,
+                outside);
     }
 }

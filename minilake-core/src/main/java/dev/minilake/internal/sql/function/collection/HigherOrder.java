@@ -35,13 +35,23 @@ public final class HigherOrder {
                 higher("aggregate", 3, 4).alias("reduce").rule(HigherOrder::reduce),
                 higher("array_sort", 1, 2).rule(HigherOrder::sort),
                 higher("exists", 2, 2).alias("forall").rule(HigherOrder::quantify),
-                higher("filter", 2, 2).rule(call -> sql(call.array(0).type(), "list_filter($1, $2)", call.array(0), predicate(call, indexed(call)))),
+                higher("filter", 2, 2)
+                        .rule(call -> sql(
+                                call.array(0).type(),
+                                "list_filter($1, $2)",
+                                call.array(0),
+                                predicate(call, indexed(call)))),
                 higher("map_filter", 2, 2).rule(HigherOrder::mapFilter),
                 higher("map_zip_with", 3, 3).rule(HigherOrder::mapZip),
                 higher("transform", 2, 2).rule(call -> transform(call.array(0), indexed(call))),
-                higher("transform_keys", 2, 2).rule(call -> MapFunctions.fromArrays(call, overEntries(call), call.invoke("map_values", call.map(0)))),
-                higher("transform_values", 2, 2).rule(call -> MapFunctions.fromArrays(call, call.invoke("map_keys", call.map(0)), overEntries(call))),
-                higher("zip_with", 3, 3).rule(call -> overFields(call, call.invoke("arrays_zip", call.array(0), call.array(1)), 2)));
+                higher("transform_keys", 2, 2)
+                        .rule(call -> MapFunctions.fromArrays(
+                                call, overEntries(call), call.invoke("map_values", call.map(0)))),
+                higher("transform_values", 2, 2)
+                        .rule(call ->
+                                MapFunctions.fromArrays(call, call.invoke("map_keys", call.map(0)), overEntries(call))),
+                higher("zip_with", 3, 3)
+                        .rule(call -> overFields(call, call.invoke("arrays_zip", call.array(0), call.array(1)), 2)));
     }
 
     private static Builtin higher(String name, int fewest, int most) {
@@ -54,7 +64,10 @@ public final class HigherOrder {
 
     /** The lambda's body with these values for its parameters. */
     private static Expr apply(Lambda lambda, List<Expr> values) {
-        return lambda.body().rewrite(part -> lambda.parameters().contains(part) ? values.get(lambda.parameters().indexOf(part)) : null);
+        return lambda.body()
+                .rewrite(part -> lambda.parameters().contains(part)
+                        ? values.get(lambda.parameters().indexOf(part))
+                        : null);
     }
 
     private static Variable retyped(Lambda lambda, int index, DataType type) {
@@ -96,15 +109,23 @@ public final class HigherOrder {
 
     private static Expr mapFilter(Call call) {
         Expr entries = Exprs.entries(call.map(0));
-        return Exprs.fromEntries(sql(entries.type(), "list_filter($1, $2)", entries, predicate(call, ofFields(call, entries.type().elementType(), 1))));
+        return Exprs.fromEntries(sql(
+                entries.type(),
+                "list_filter($1, $2)",
+                entries,
+                predicate(call, ofFields(call, entries.type().elementType(), 1))));
     }
 
     private static Expr quantify(Call call) {
         Expr array = call.array(0);
-        Expr results = transform(array, predicate(call, call.lambda(1, array.type().elementType())));
+        Expr results =
+                transform(array, predicate(call, call.lambda(1, array.type().elementType())));
         boolean decisive = call.name().equals("exists");
-        return sql(BOOLEAN, "CASE WHEN list_contains($1, " + decisive + ") THEN " + decisive
-                + " WHEN len(list_filter($1, lambda x: x IS NULL)) = 0 THEN " + !decisive + " END", results);
+        return sql(
+                BOOLEAN,
+                "CASE WHEN list_contains($1, " + decisive + ") THEN " + decisive
+                        + " WHEN len(list_filter($1, lambda x: x IS NULL)) = 0 THEN " + !decisive + " END",
+                results);
     }
 
     /** DuckDB's accumulator has the type of the elements, so both travel in a pair. */
@@ -125,7 +146,8 @@ public final class HigherOrder {
         Lambda step = new Lambda(List.of(before, next), Exprs.tuple(List.of(merged, Exprs.nullOf(element))));
         Expr result = Exprs.field(sql(first.type(), "list_reduce($1, $2, $3)", pairs, step, first), 0);
         if (call.size() == 3) {
-            call.showAs(call.text().replaceFirst("\\)$", ", lambdafunction(namedlambdavariable(), namedlambdavariable()))"));
+            call.showAs(call.text()
+                    .replaceFirst("\\)$", ", lambdafunction(namedlambdavariable(), namedlambdavariable()))"));
             return result;
         }
         Lambda finish = call.lambda(3, state);
@@ -137,16 +159,24 @@ public final class HigherOrder {
         DataType element = array.type().elementType();
         if (call.size() == 1) {
             call.checkOrderable(element);
-            return call.java(array.type(), row -> row.list(0).stream().sorted(Comparator.<Object>nullsLast(Values::compare)).toList(), array);
+            return call.java(
+                    array.type(),
+                    row -> row.list(0).stream()
+                            .sorted(Comparator.<Object>nullsLast(Values::compare))
+                            .toList(),
+                    array);
         }
         Lambda comparator = call.lambda(1, element, element);
         if (!comparator.type().equals(INT)) {
-            throw call.typeError("UNEXPECTED_RETURN_TYPE", "The comparator must return \"INT\", not \"" + comparator.type() + "\".");
+            throw call.typeError(
+                    "UNEXPECTED_RETURN_TYPE", "The comparator must return \"INT\", not \"" + comparator.type() + "\".");
         }
         // DuckDB sorts by no comparator, so it compares every pair and Java sorts by the answers.
         return Exprs.let("all_" + comparator.parameters().get(0).name(), List.of(array), bound -> {
-            Expr againstEach = transform(bound.get(0), new Lambda(comparator.parameters().subList(1, 2), comparator.body()));
-            Expr answers = transform(bound.get(0), new Lambda(comparator.parameters().subList(0, 1), againstEach));
+            Expr againstEach =
+                    transform(bound.get(0), new Lambda(comparator.parameters().subList(1, 2), comparator.body()));
+            Expr answers =
+                    transform(bound.get(0), new Lambda(comparator.parameters().subList(0, 1), againstEach));
             return call.java(array.type(), row -> sortBy(row.list(0), row.list(1)), bound.get(0), answers);
         });
     }
@@ -156,9 +186,17 @@ public final class HigherOrder {
             if (((List<?>) answers.get(left)).get(right) instanceof Integer answer) {
                 return answer;
             }
-            throw SqlError.of("COMPARATOR_RETURNS_NULL", "The comparator returned NULL for %s and %s.", items.get(left), items.get(right));
+            throw SqlError.of(
+                    "COMPARATOR_RETURNS_NULL",
+                    "The comparator returned NULL for %s and %s.",
+                    items.get(left),
+                    items.get(right));
         };
-        return IntStream.range(0, items.size()).boxed().sorted(order).map(items::get).toList();
+        return IntStream.range(0, items.size())
+                .boxed()
+                .sorted(order)
+                .map(items::get)
+                .toList();
     }
 
     private static Expr mapZip(Call call) {
@@ -166,11 +204,17 @@ public final class HigherOrder {
         DataType right = call.map(1).type();
         DataType key = Coercion.commonWithoutParsing(List.of(left.keyType(), right.keyType()));
         if (key == null) {
-            throw call.typeError("MAP_ZIP_WITH_DIFF_TYPES", "The keys of the maps have the types \"" + left.keyType() + "\" and \"" + right.keyType() + "\".");
+            throw call.typeError(
+                    "MAP_ZIP_WITH_DIFF_TYPES",
+                    "The keys of the maps have the types \"" + left.keyType() + "\" and \"" + right.keyType() + "\".");
         }
-        DataType triple = DataType.struct(List.of(new Field("key", key), new Field("left", left.valueType()), new Field("right", right.valueType())));
-        Expr triples = call.java(DataType.array(triple), HigherOrder::triples,
-                call.cast(call.map(0), DataType.map(key, left.valueType())), call.cast(call.map(1), DataType.map(key, right.valueType())));
+        DataType triple = DataType.struct(List.of(
+                new Field("key", key), new Field("left", left.valueType()), new Field("right", right.valueType())));
+        Expr triples = call.java(
+                DataType.array(triple),
+                HigherOrder::triples,
+                call.cast(call.map(0), DataType.map(key, left.valueType())),
+                call.cast(call.map(1), DataType.map(key, right.valueType())));
         Lambda value = ofFields(call, triple, 2);
         Expr entry = Exprs.tuple(List.of(Exprs.field(value.parameters().get(0), 0), value.body()));
         return Exprs.fromEntries(transform(triples, new Lambda(value.parameters(), entry)));
@@ -180,7 +224,8 @@ public final class HigherOrder {
         Map<@Nullable Object, List<@Nullable Object>> byKey = new LinkedHashMap<>();
         for (int side = 0; side < 2; side++) {
             for (Map.Entry<?, ?> entry : row.map(side).entrySet()) {
-                byKey.computeIfAbsent(Values.key(entry.getKey()), unused -> Arrays.asList(entry.getKey(), null, null)).set(side + 1, entry.getValue());
+                byKey.computeIfAbsent(Values.key(entry.getKey()), unused -> Arrays.asList(entry.getKey(), null, null))
+                        .set(side + 1, entry.getValue());
             }
         }
         return byKey.values();

@@ -12,7 +12,6 @@ import dev.minilake.internal.sql.function.Builtin;
 import dev.minilake.internal.sql.function.Call;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
-import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.internal.sql.value.Values;
 import dev.minilake.sql.DataType;
@@ -37,9 +36,15 @@ public final class MapFunctions {
                 function("map_entries").arity(1).rule(call -> Exprs.entries(call.map(0))),
                 function("map_from_arrays").arity(2).rule(call -> fromArrays(call, call.array(0), call.array(1))),
                 function("map_from_entries").arity(1).rule(MapFunctions::fromEntries),
-                function("map_keys").arity(1).rule(call -> sql(DataType.array(call.map(0).type().keyType()), "map_keys($1)", call.map(0))),
-                function("map_values").arity(1).rule(call -> sql(DataType.array(call.map(0).type().valueType()), "map_values($1)", call.map(0))),
-                function("str_to_map", STRING, STRING, STRING).defaults(literal(","), literal(":"))
+                function("map_keys")
+                        .arity(1)
+                        .rule(call -> sql(DataType.array(call.map(0).type().keyType()), "map_keys($1)", call.map(0))),
+                function("map_values")
+                        .arity(1)
+                        .rule(call ->
+                                sql(DataType.array(call.map(0).type().valueType()), "map_values($1)", call.map(0))),
+                function("str_to_map", STRING, STRING, STRING)
+                        .defaults(literal(","), literal(":"))
                         .java(DataType.map(STRING, STRING), row -> split(row.string(0), row.string(1), row.string(2))));
     }
 
@@ -48,7 +53,9 @@ public final class MapFunctions {
         DataType map = call.map(0).type();
         DataType key = ArrayFunctions.searched(call, map.keyType(), call.type(1));
         if (key == null) {
-            throw call.typeError("MAP_FUNCTION_DIFF_TYPES", "The key has the type \"" + call.type(1) + "\", and the map is \"" + map + "\".");
+            throw call.typeError(
+                    "MAP_FUNCTION_DIFF_TYPES",
+                    "The key has the type \"" + call.type(1) + "\", and the map is \"" + map + "\".");
         }
         call.checkOrderable(key);
         return List.of(call.cast(call.map(0), DataType.map(key, map.valueType())), call.cast(call.arg(1), key));
@@ -62,12 +69,18 @@ public final class MapFunctions {
     }
 
     static Expr fromArrays(Call call, Expr keys, Expr values) {
-        return call.java(mapType(call, keys.type().elementType(), values.type().elementType()), row -> {
-            if (row.list(0).size() != row.list(1).size()) {
-                throw SqlError.of("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The key array and value array of a map must have the same length.");
-            }
-            return Values.map(row.list(0), row.list(1));
-        }, keys, values);
+        return call.java(
+                mapType(call, keys.type().elementType(), values.type().elementType()),
+                row -> {
+                    if (row.list(0).size() != row.list(1).size()) {
+                        throw SqlError.of(
+                                "DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE",
+                                "The key array and value array of a map must have the same length.");
+                    }
+                    return Values.map(row.list(0), row.list(1));
+                },
+                keys,
+                values);
     }
 
     private static Expr fromEntries(Call call) {
@@ -75,10 +88,18 @@ public final class MapFunctions {
         if (entry.kind() != Kind.STRUCT || entry.fields().size() != 2) {
             throw call.mismatch(0, "ARRAY of pair STRUCT");
         }
-        return call.java(mapType(call, entry.fields().get(0).type(), entry.fields().get(1).type()), row -> {
-            List<?> entries = row.list(0);
-            return entries.stream().anyMatch(Objects::isNull) ? null : Values.map(column(entries, 0), column(entries, 1));
-        }, call.arg(0));
+        return call.java(
+                mapType(
+                        call,
+                        entry.fields().get(0).type(),
+                        entry.fields().get(1).type()),
+                row -> {
+                    List<?> entries = row.list(0);
+                    return entries.stream().anyMatch(Objects::isNull)
+                            ? null
+                            : Values.map(column(entries, 0), column(entries, 1));
+                },
+                call.arg(0));
     }
 
     private static List<?> column(List<?> rows, int index) {
@@ -90,15 +111,18 @@ public final class MapFunctions {
             throw call.typeError("MAP_CONCAT_DIFF_TYPES", "The `map_concat` should all be of type map.");
         }
         List<Expr> maps = call.unify(call.args());
-        return call.java(maps.isEmpty() ? DataType.map(STRING, STRING) : maps.get(0).type(), row -> {
-            List<@Nullable Object> keys = new ArrayList<>();
-            List<@Nullable Object> values = new ArrayList<>();
-            for (int i = 0; i < row.size(); i++) {
-                keys.addAll(row.map(i).keySet());
-                values.addAll(row.map(i).values());
-            }
-            return Values.map(keys, values);
-        }, maps);
+        return call.java(
+                maps.isEmpty() ? DataType.map(STRING, STRING) : maps.get(0).type(),
+                row -> {
+                    List<@Nullable Object> keys = new ArrayList<>();
+                    List<@Nullable Object> values = new ArrayList<>();
+                    for (int i = 0; i < row.size(); i++) {
+                        keys.addAll(row.map(i).keySet());
+                        values.addAll(row.map(i).values());
+                    }
+                    return Values.map(keys, values);
+                },
+                maps);
     }
 
     private static Object split(String text, String pairDelimiter, String keyDelimiter) {
@@ -111,7 +135,10 @@ public final class MapFunctions {
                 values.add(parts.length > 1 ? parts[1] : null);
             }
         } catch (PatternSyntaxException e) {
-            throw SqlError.of("INVALID_PARAMETER_VALUE.PATTERN", "A delimiter of `str_to_map` is not a valid pattern: '%s'.", e.getPattern());
+            throw SqlError.of(
+                    "INVALID_PARAMETER_VALUE.PATTERN",
+                    "A delimiter of `str_to_map` is not a valid pattern: '%s'.",
+                    e.getPattern());
         }
         return Values.map(keys, values);
     }

@@ -31,13 +31,21 @@ final class Sequences {
     private Sequences() {}
 
     static Expr sequence(Call call) {
-        boolean integers = call.args().stream().noneMatch(arg -> Types.isDateTime(arg.type()) || Types.isInterval(arg.type()));
+        boolean integers =
+                call.args().stream().noneMatch(arg -> Types.isDateTime(arg.type()) || Types.isInterval(arg.type()));
         List<Expr> bounds = integers ? call.args() : call.args().subList(0, 2);
-        DataType type = Coercion.commonWithoutParsing(bounds.stream().map(Expr::type).toList());
-        if (type == null || !(integers ? Types.isIntegral(type) : Types.isDateTime(type) && (call.size() == 2 || Types.isInterval(call.type(2))))) {
-            throw call.typeError("SEQUENCE_WRONG_INPUT_TYPES", "`sequence` takes integers, or dates or timestamps with an interval as the step.");
+        DataType type =
+                Coercion.commonWithoutParsing(bounds.stream().map(Expr::type).toList());
+        if (type == null
+                || !(integers
+                        ? Types.isIntegral(type)
+                        : Types.isDateTime(type) && (call.size() == 2 || Types.isInterval(call.type(2))))) {
+            throw call.typeError(
+                    "SEQUENCE_WRONG_INPUT_TYPES",
+                    "`sequence` takes integers, or dates or timestamps with an interval as the step.");
         }
-        List<Expr> args = new ArrayList<>(bounds.stream().map(bound -> call.cast(bound, type)).toList());
+        List<Expr> args = new ArrayList<>(
+                bounds.stream().map(bound -> call.cast(bound, type)).toList());
         args.addAll(call.args().subList(args.size(), call.size()));
         ZoneId zone = type.equals(DataType.TIMESTAMP_NTZ) ? ZoneOffset.UTC : call.zone();
         return call.java(DataType.array(type), integers ? Sequences::integers : row -> moments(row, type, zone), args);
@@ -48,8 +56,11 @@ final class Sequences {
         long stop = row.longAt(1);
         long step = row.size() > 2 ? row.longAt(2) : start <= stop ? 1 : -1;
         checkDirection(Long.compare(stop, start), Long.signum(step), row);
-        BigInteger steps = start == stop ? BigInteger.ZERO : BigInteger.valueOf(stop).subtract(BigInteger.valueOf(start)).divide(BigInteger.valueOf(step));
-        int size = ArrayFunctions.checkSize(steps.min(BigInteger.valueOf(Integer.MAX_VALUE)).longValue() + 1);
+        BigInteger steps = start == stop
+                ? BigInteger.ZERO
+                : BigInteger.valueOf(stop).subtract(BigInteger.valueOf(start)).divide(BigInteger.valueOf(step));
+        int size = ArrayFunctions.checkSize(
+                steps.min(BigInteger.valueOf(Integer.MAX_VALUE)).longValue() + 1);
         return IntStream.range(0, size).mapToObj(i -> start + i * step).toList();
     }
 
@@ -66,15 +77,20 @@ final class Sequences {
         int wanted = stop.compareTo(start.toInstant());
         CalendarInterval step = row.size() > 2 ? step(row.get(2)) : new CalendarInterval(0, wanted < 0 ? -1 : 1, 0);
         if (type.kind() == Kind.DATE && step.months() == 0 && step.days() == 0) {
-            throw SqlError.of("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The step of a sequence of dates must be at least a day.");
+            throw SqlError.of(
+                    "DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "The step of a sequence of dates must be at least a day.");
         }
-        int direction = (int) Math.signum((step.months() * 28.0 + step.days()) * Intervals.MICROS_PER_DAY + step.micros());
+        int direction =
+                (int) Math.signum((step.months() * 28.0 + step.days()) * Intervals.MICROS_PER_DAY + step.micros());
         checkDirection(wanted, direction, row);
         List<@Nullable Object> moments = new ArrayList<>();
-        for (Instant next = start.toInstant(); moments.isEmpty() || (direction != 0 && next.compareTo(stop) * direction <= 0); ) {
+        for (Instant next = start.toInstant();
+                moments.isEmpty() || (direction != 0 && next.compareTo(stop) * direction <= 0); ) {
             moments.add(casts.cast(next, TIMESTAMP, type));
             long count = ArrayFunctions.checkSize(moments.size());
-            next = start.plusMonths(count * step.months()).plusDays(count * step.days()).toInstant()
+            next = start.plusMonths(count * step.months())
+                    .plusDays(count * step.days())
+                    .toInstant()
                     .plus(Intervals.duration(Math.multiplyExact(count, step.micros())));
         }
         return moments;
@@ -85,7 +101,8 @@ final class Sequences {
             return new CalendarInterval((int) period.toTotalMonths(), 0, 0);
         } else if (value instanceof Duration duration) {
             long micros = Intervals.micros(duration);
-            return new CalendarInterval(0, (int) (micros / Intervals.MICROS_PER_DAY), micros % Intervals.MICROS_PER_DAY);
+            return new CalendarInterval(
+                    0, (int) (micros / Intervals.MICROS_PER_DAY), micros % Intervals.MICROS_PER_DAY);
         }
         return (CalendarInterval) value;
     }

@@ -47,13 +47,24 @@ public final class GeneratorFunctions {
 
     public static List<Builtin> rows() {
         return List.of(
-                generator("explode").alias("explode_outer", "posexplode", "posexplode_outer").arity(1).parameters("collection")
+                generator("explode")
+                        .alias("explode_outer", "posexplode", "posexplode_outer")
+                        .arity(1)
+                        .parameters("collection")
                         .rule(call -> rows(call, explode(call))),
-                generator("inline").alias("inline_outer").arity(1).parameters("input").rule(call -> rows(call, inline(call))),
+                generator("inline")
+                        .alias("inline_outer")
+                        .arity(1)
+                        .parameters("input")
+                        .rule(call -> rows(call, inline(call))),
                 generator("json_tuple").arity(2, MANY).rule(call -> rows(call, jsonTuple(call))),
                 function("range bounds").shownAs("range").arity(1, 4).rule(GeneratorFunctions::rangeBounds),
                 generator("stack").arity(2, MANY).rule(call -> rows(call, stack(call))),
-                generator("variant_explode").alias("variant_explode_outer").arity(1).parameters("input").rule(call -> rows(call, variantMembers(call))),
+                generator("variant_explode")
+                        .alias("variant_explode_outer")
+                        .arity(1)
+                        .parameters("input")
+                        .rule(call -> rows(call, variantMembers(call))),
                 generator("window").arity(2, 4).rule(call -> rows(call, TimeWindows.windows(call))),
                 function("window_time").arity(1).rule(TimeWindows::lastMoment),
                 unsupported("session_window", "sessions of events are not computed"));
@@ -79,7 +90,8 @@ public final class GeneratorFunctions {
         List<Field> fields = new ArrayList<>(numbered ? List.of(new Field("pos", INT)) : List.of());
         fields.addAll(map ? items.type().elementType().fields() : List.of(new Field("col", type.elementType())));
         String cells = (numbered ? "i - 1, " : "") + (map ? "x.key, x.value" : "x");
-        return sql(DataType.array(DataType.struct(fields)), "list_transform($1, lambda x, i: row(" + cells + "))", items);
+        return sql(
+                DataType.array(DataType.struct(fields)), "list_transform($1, lambda x, i: row(" + cells + "))", items);
     }
 
     private static Expr inline(Call call) {
@@ -93,46 +105,68 @@ public final class GeneratorFunctions {
         call.require(0, INT::equals, "INT", INT);
         int height = (Integer) call.requiredConstant(0, INT);
         if (height <= 0 || height > 1_000_000) {
-            throw call.typeError("VALUE_OUT_OF_RANGE", "The number of rows must be between 1 and 1000000, and is " + height + ".");
+            throw call.typeError(
+                    "VALUE_OUT_OF_RANGE", "The number of rows must be between 1 and 1000000, and is " + height + ".");
         }
         List<Expr> cells = call.args().subList(1, call.size());
         int width = (cells.size() + height - 1) / height;
         List<Field> fields = new ArrayList<>();
         for (int column = 0; column < width; column++) {
             List<DataType> types = IntStream.iterate(column, i -> i < cells.size(), i -> i + width)
-                    .mapToObj(i -> cells.get(i).type()).filter(type -> !Types.isVoid(type)).distinct().toList();
+                    .mapToObj(i -> cells.get(i).type())
+                    .filter(type -> !Types.isVoid(type))
+                    .distinct()
+                    .toList();
             if (types.size() > 1) {
-                throw call.typeError("STACK_COLUMN_DIFF_TYPES", "The column " + column + " has the types " + types + ".");
+                throw call.typeError(
+                        "STACK_COLUMN_DIFF_TYPES", "The column " + column + " has the types " + types + ".");
             }
             fields.add(new Field("col" + column, types.isEmpty() ? DataType.VOID : types.get(0)));
         }
         DataType rowType = DataType.struct(fields);
-        IntFunction<Expr> cell = i -> call.cast(i < cells.size() ? cells.get(i) : Exprs.nullOf(DataType.VOID), fields.get(i % width).type());
-        return Exprs.array(rowType, IntStream.range(0, height)
-                .mapToObj(row -> Exprs.struct(rowType, IntStream.range(row * width, (row + 1) * width).mapToObj(cell).toList()))
-                .toList());
+        IntFunction<Expr> cell = i -> call.cast(
+                i < cells.size() ? cells.get(i) : Exprs.nullOf(DataType.VOID),
+                fields.get(i % width).type());
+        return Exprs.array(
+                rowType,
+                IntStream.range(0, height)
+                        .mapToObj(row -> Exprs.struct(
+                                rowType,
+                                IntStream.range(row * width, (row + 1) * width)
+                                        .mapToObj(cell)
+                                        .toList()))
+                        .toList());
     }
 
     private static Expr variantMembers(Call call) {
-        DataType rowType = DataType.struct(List.of(new Field("pos", INT), new Field("key", STRING), new Field("value", DataType.VARIANT)));
-        return call.java(DataType.array(rowType), row -> {
-            Variant variant = (Variant) row.get(0);
-            List<List<?>> members = new ArrayList<>();
-            variant.elements().forEach(element -> members.add(Arrays.asList(members.size(), null, element)));
-            variant.fields().forEach((key, value) -> members.add(List.of(members.size(), key, value)));
-            return members;
-        }, call.require(0, DataType.VARIANT::equals, "VARIANT", DataType.VARIANT));
+        DataType rowType = DataType.struct(
+                List.of(new Field("pos", INT), new Field("key", STRING), new Field("value", DataType.VARIANT)));
+        return call.java(
+                DataType.array(rowType),
+                row -> {
+                    Variant variant = (Variant) row.get(0);
+                    List<List<?>> members = new ArrayList<>();
+                    variant.elements().forEach(element -> members.add(Arrays.asList(members.size(), null, element)));
+                    variant.fields().forEach((key, value) -> members.add(List.of(members.size(), key, value)));
+                    return members;
+                },
+                call.require(0, DataType.VARIANT::equals, "VARIANT", DataType.VARIANT));
     }
 
     private static Expr jsonTuple(Call call) {
         if (!call.args().stream().allMatch(arg -> arg.type().equals(STRING))) {
             throw call.typeError("NON_STRING_TYPE", "All arguments of the function `json_tuple` must be strings.");
         }
-        List<Field> fields = IntStream.range(0, call.size() - 1).mapToObj(i -> new Field("c" + i, STRING)).toList();
-        return call.javaOnNulls(DataType.array(DataType.struct(fields)), row -> {
-            Map<@Nullable Object, String> members = row.isNull(0) ? new HashMap<>() : members(row.string(0));
-            return List.of(row.all().stream().skip(1).map(members::get).toList());
-        }, call.args());
+        List<Field> fields = IntStream.range(0, call.size() - 1)
+                .mapToObj(i -> new Field("c" + i, STRING))
+                .toList();
+        return call.javaOnNulls(
+                DataType.array(DataType.struct(fields)),
+                row -> {
+                    Map<@Nullable Object, String> members = row.isNull(0) ? new HashMap<>() : members(row.string(0));
+                    return List.of(row.all().stream().skip(1).map(members::get).toList());
+                },
+                call.args());
     }
 
     /** The text of each member of a JSON object that is not null; none for anything else. */
@@ -160,7 +194,10 @@ public final class GeneratorFunctions {
 
     /** The arguments of DuckDB's {@code range}, as the children of the result. */
     private static Expr rangeBounds(Call call) {
-        List<Expr> bounds = IntStream.range(0, call.size()).<Expr>mapToObj(i -> Exprs.literal(call.requiredConstant(i, BIGINT), BIGINT)).limit(3).toList();
+        List<Expr> bounds = IntStream.range(0, call.size())
+                .<Expr>mapToObj(i -> Exprs.literal(call.requiredConstant(i, BIGINT), BIGINT))
+                .limit(3)
+                .toList();
         if (bounds.size() == 3 && bounds.get(2).equals(literal(0L))) {
             throw SqlError.of("FAILED_FUNCTION_CALL", "The step of `range` cannot be 0.");
         }

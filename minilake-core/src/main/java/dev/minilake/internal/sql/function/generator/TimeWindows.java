@@ -28,20 +28,32 @@ final class TimeWindows {
         long size = micros(call, 1);
         long slide = call.size() > 2 ? micros(call, 2) : size;
         long offset = call.size() > 3 ? micros(call, 3) : 0;
-        if (size <= 0 || slide <= 0 || slide > size || Math.abs(offset) >= slide || size / slide > MOST_WINDOWS_OF_A_ROW) {
-            throw call.typeError("PARAMETER_CONSTRAINT_VIOLATION",
+        if (size <= 0
+                || slide <= 0
+                || slide > size
+                || Math.abs(offset) >= slide
+                || size / slide > MOST_WINDOWS_OF_A_ROW) {
+            throw call.typeError(
+                    "PARAMETER_CONSTRAINT_VIOLATION",
                     "The slide must be positive, at most the window's duration and at least 1/100000 of it, and greater than the start time.");
         }
         DataType type = time.type();
         DataType span = DataType.struct(List.of(new Field("start", type), new Field("end", type)));
-        return call.java(DataType.array(DataType.struct(List.of(new Field("window", span)))), row -> {
-            long moment = type.equals(TIMESTAMP) ? DateTimes.micros(row.instant(0)) : DateTimes.micros(row.dateTime(0));
-            List<List<?>> windows = new ArrayList<>();
-            for (long start = moment - Math.floorMod(moment - offset, slide); start + size > moment; start -= slide) {
-                windows.add(List.of(List.of(at(start, type), at(start + size, type))));
-            }
-            return windows;
-        }, time);
+        return call.java(
+                DataType.array(DataType.struct(List.of(new Field("window", span)))),
+                row -> {
+                    long moment = type.equals(TIMESTAMP)
+                            ? DateTimes.micros(row.instant(0))
+                            : DateTimes.micros(row.dateTime(0));
+                    List<List<?>> windows = new ArrayList<>();
+                    for (long start = moment - Math.floorMod(moment - offset, slide);
+                            start + size > moment;
+                            start -= slide) {
+                        windows.add(List.of(List.of(at(start, type), at(start + size, type))));
+                    }
+                    return windows;
+                },
+                time);
     }
 
     private static Object at(long micros, DataType type) {
@@ -55,16 +67,20 @@ final class TimeWindows {
         }
         CalendarInterval interval = value instanceof String text ? Intervals.parseCalendar(text) : null;
         if (interval == null || interval.months() != 0) {
-            throw SqlError.of("CANNOT_PARSE_INTERVAL", "Unable to parse %s as a duration of days or less.", call.text(index));
+            throw SqlError.of(
+                    "CANNOT_PARSE_INTERVAL", "Unable to parse %s as a duration of days or less.", call.text(index));
         }
         return interval.days() * Intervals.MICROS_PER_DAY + interval.micros();
     }
 
     static Expr lastMoment(Call call) {
         DataType type = call.type(0);
-        if (type.kind() != Kind.STRUCT || type.fields().size() != 2 || !Types.isTimestamp(type.fields().get(1).type())) {
+        if (type.kind() != Kind.STRUCT
+                || type.fields().size() != 2
+                || !Types.isTimestamp(type.fields().get(1).type())) {
             throw call.mismatch(0, "the result of window");
         }
-        return call.invoke("-", Exprs.field(call.arg(0), 1), Exprs.literal(Intervals.duration(1), Intervals.DAY_TO_SECOND));
+        return call.invoke(
+                "-", Exprs.field(call.arg(0), 1), Exprs.literal(Intervals.duration(1), Intervals.DAY_TO_SECOND));
     }
 }

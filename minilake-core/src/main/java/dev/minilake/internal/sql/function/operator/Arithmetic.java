@@ -61,7 +61,8 @@ public final class Arithmetic {
         }
         type = Types.isVoid(type) ? operator.equals("div") ? BIGINT : DOUBLE : type;
         if (!Types.isNumeric(type) || (operator.equals("div") && Types.isFloating(type))) {
-            throw call.typeError("BINARY_OP_WRONG_TYPE", "the binary operator requires a numeric input type, not \"" + type + "\".");
+            throw call.typeError(
+                    "BINARY_OP_WRONG_TYPE", "the binary operator requires a numeric input type, not \"" + type + "\".");
         }
         if (Types.isDecimal(type)) {
             return DecimalArithmetic.apply(call, operator, type);
@@ -84,7 +85,9 @@ public final class Arithmetic {
         boolean swap = left instanceof Expr.Column a && right instanceof Expr.Column b
                 ? a.id() > b.id()
                 : left instanceof Expr.Literal && !(right instanceof Expr.Literal);
-        return swap ? commutative(operator, right, left) : sql(left.type(), typed("$1", left) + " " + operator + " $2", left, right);
+        return swap
+                ? commutative(operator, right, left)
+                : sql(left.type(), typed("$1", left) + " " + operator + " $2", left, right);
     }
 
     /** DuckDB gives a bare integer constant the type of the other operand. */
@@ -101,34 +104,47 @@ public final class Arithmetic {
 
     private static Expr remainder(Expr left, Expr right) {
         // DuckDB finds an overflow in the least integer modulo -1.
-        boolean safe = Types.isFloating(left.type()) || (right instanceof Expr.Literal l && !"-1".equals(String.valueOf(l.value())));
+        boolean safe = Types.isFloating(left.type())
+                || (right instanceof Expr.Literal l && !"-1".equals(String.valueOf(l.value())));
         String template = safe ? "$1 % $2" : "$1 % CASE WHEN $2 = -1 THEN CAST(1 AS $T) ELSE $2 END";
         return nonZero(left, right, "REMAINDER_BY_ZERO", left.type(), template);
     }
 
     private static Expr positiveRemainder(Call call, Expr left, Expr right) {
         DataType type = left.type();
-        return call.java(type, row -> {
-            if (row.doubleAt(1) == 0) {
-                throw byZero("REMAINDER_BY_ZERO");
-            }
-            if (Types.isFloating(type)) {
-                double rest = row.doubleAt(0) % row.doubleAt(1);
-                double shifted = type.equals(DOUBLE) ? rest + row.doubleAt(1) : (float) (rest + row.doubleAt(1));
-                return rest < 0 ? shifted % row.doubleAt(1) : rest;
-            }
-            long rest = row.longAt(0) % row.longAt(1);
-            long shifted = type.equals(BIGINT) ? rest + row.longAt(1) : (int) (rest + row.longAt(1));
-            return rest < 0 ? shifted % row.longAt(1) : rest;
-        }, left, right);
+        return call.java(
+                type,
+                row -> {
+                    if (row.doubleAt(1) == 0) {
+                        throw byZero("REMAINDER_BY_ZERO");
+                    }
+                    if (Types.isFloating(type)) {
+                        double rest = row.doubleAt(0) % row.doubleAt(1);
+                        double shifted =
+                                type.equals(DOUBLE) ? rest + row.doubleAt(1) : (float) (rest + row.doubleAt(1));
+                        return rest < 0 ? shifted % row.doubleAt(1) : rest;
+                    }
+                    long rest = row.longAt(0) % row.longAt(1);
+                    long shifted = type.equals(BIGINT) ? rest + row.longAt(1) : (int) (rest + row.longAt(1));
+                    return rest < 0 ? shifted % row.longAt(1) : rest;
+                },
+                left,
+                right);
     }
 
     private static Expr nonZero(Expr left, Expr right, String errorClass, DataType type, String template) {
-        if (right instanceof Expr.Literal literal && literal.value() instanceof Number number && number.doubleValue() != 0) {
+        if (right instanceof Expr.Literal literal
+                && literal.value() instanceof Number number
+                && number.doubleValue() != 0) {
             return sql(type, template, left, right);
         }
         Expr failure = Exprs.raise(type, errorClass, byZero(errorClass).detail());
-        return sql(type, "CASE WHEN $2 = 0 THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE " + template + " END", left, right, failure);
+        return sql(
+                type,
+                "CASE WHEN $2 = 0 THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE " + template + " END",
+                left,
+                right,
+                failure);
     }
 
     static SqlError byZero(String errorClass) {

@@ -21,11 +21,25 @@ public final class CastFunctions {
     private CastFunctions() {}
 
     public static List<Builtin> rows() {
-        return Stream.of(BIGINT, BINARY, BOOLEAN, DataType.DATE, DataType.decimal(10, 0), DOUBLE, DataType.FLOAT, INT, DataType.SMALLINT, STRING, TIMESTAMP, TINYINT)
-                .map(type -> function(type.kind().name().toLowerCase(Locale.ROOT)).arity(1).rule(call -> {
-                    call.showAs(call.text(0));
-                    return call.cast(call.arg(0), type);
-                }))
+        return Stream.of(
+                        BIGINT,
+                        BINARY,
+                        BOOLEAN,
+                        DataType.DATE,
+                        DataType.decimal(10, 0),
+                        DOUBLE,
+                        DataType.FLOAT,
+                        INT,
+                        DataType.SMALLINT,
+                        STRING,
+                        TIMESTAMP,
+                        TINYINT)
+                .map(type -> function(type.kind().name().toLowerCase(Locale.ROOT))
+                        .arity(1)
+                        .rule(call -> {
+                            call.showAs(call.text(0));
+                            return call.cast(call.arg(0), type);
+                        }))
                 .toList();
     }
 }

@@ -32,7 +32,9 @@ public final class Comparisons {
                 function("equal_null").arity(2).rule(call -> call.forward("<=>").expr()),
                 function("greatest").alias("least").arity(2, MANY).rule(Comparisons::extreme),
                 function("in").arity(2, MANY).rule(Comparisons::in),
-                function("isnotnull").arity(1).rule(call -> shown(call, "(%s IS NOT NULL)", Exprs.isNotNull(call.arg(0)))),
+                function("isnotnull")
+                        .arity(1)
+                        .rule(call -> shown(call, "(%s IS NOT NULL)", Exprs.isNotNull(call.arg(0)))),
                 function("isnull").arity(1).rule(call -> shown(call, "(%s IS NULL)", Exprs.isNull(call.arg(0)))),
                 function("not", BOOLEAN).alias("!").rule(call -> shown(call, "(NOT %s)", Exprs.not(call.arg(0)))));
     }
@@ -71,7 +73,8 @@ public final class Comparisons {
 
     private static Expr within(Call call, List<Expr> operands) {
         return Exprs.and(List.of(
-                call.invoke(">=", operands.get(0), operands.get(1)), call.invoke("<=", operands.get(0), operands.get(2))));
+                call.invoke(">=", operands.get(0), operands.get(1)),
+                call.invoke("<=", operands.get(0), operands.get(2))));
     }
 
     private static Expr in(Call call) {
@@ -83,7 +86,8 @@ public final class Comparisons {
                 .map(item -> Coercion.sameShape(first, item.type()) ? call.cast(item, first) : item)
                 .toList());
         call.checkOrderable(operands.get(0).type());
-        String list = IntStream.rangeClosed(2, call.size()).mapToObj(i -> "$" + i).collect(Collectors.joining(", "));
+        String list =
+                IntStream.rangeClosed(2, call.size()).mapToObj(i -> "$" + i).collect(Collectors.joining(", "));
         return exact(BOOLEAN, "$1 IN (" + list + ")", operands);
     }
 
@@ -130,7 +134,10 @@ public final class Comparisons {
         int sign = call.name().equals("least") ? -1 : 1;
         return call.javaOnNulls(
                 type,
-                row -> row.all().stream().filter(Objects::nonNull).max((a, b) -> sign * Values.compare(a, b)).orElse(null),
+                row -> row.all().stream()
+                        .filter(Objects::nonNull)
+                        .max((a, b) -> sign * Values.compare(a, b))
+                        .orElse(null),
                 values);
     }
 }

@@ -23,13 +23,16 @@ public final class Conditionals {
         return List.of(
                 function("coalesce").arity(1, MANY).rule(Conditionals::coalesce),
                 function("if").alias("iff").arity(3).rule(Conditionals::ifThen),
-                function("isnan").arity(1).rule(call ->
-                        Exprs.sql(BOOLEAN, "coalesce(isnan($1), false)", call.as(0, DOUBLE, FLOAT))),
+                function("isnan")
+                        .arity(1)
+                        .rule(call -> Exprs.sql(BOOLEAN, "coalesce(isnan($1), false)", call.as(0, DOUBLE, FLOAT))),
                 function("nanvl").arity(2).rule(Conditionals::nanvl),
                 function("nullif").arity(2).rule(call -> nullIf(call, call.arg(1))),
                 function("nullifzero").arity(1).rule(call -> nullIf(call, literal(0))),
                 function("nvl").alias("ifnull").arity(2).rule(Conditionals::coalesce),
-                function("nvl2").arity(3).rule(call -> call.invoke("if", Exprs.isNotNull(call.arg(0)), call.arg(1), call.arg(2))),
+                function("nvl2")
+                        .arity(3)
+                        .rule(call -> call.invoke("if", Exprs.isNotNull(call.arg(0)), call.arg(1), call.arg(2))),
                 function("when").arity(2, MANY).rule(Conditionals::caseWhen),
                 function("zeroifnull").arity(1).rule(call -> call.invoke("coalesce", call.arg(0), literal(0))));
     }
@@ -73,7 +76,8 @@ public final class Conditionals {
     }
 
     private static Expr nanvl(Call call) {
-        boolean floats = call.type(0).equals(FLOAT) && (call.type(1).equals(FLOAT) || call.type(1).equals(DataType.VOID));
+        boolean floats = call.type(0).equals(FLOAT)
+                && (call.type(1).equals(FLOAT) || call.type(1).equals(DataType.VOID));
         DataType type = floats ? FLOAT : DOUBLE;
         return Exprs.sql(type, "CASE WHEN isnan($1) THEN $2 ELSE $1 END", call.as(0, type), call.as(1, type));
     }

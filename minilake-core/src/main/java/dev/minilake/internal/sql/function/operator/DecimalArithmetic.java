@@ -29,17 +29,28 @@ final class DecimalArithmetic {
             case "+", "-" -> sum(call, operator, left, right, scale);
             case "*" -> product(call, left, right);
             case "/" -> quotient(call, left, right);
-            case "div" -> call.java(DataType.BIGINT,
-                    row -> row.decimal(0).divideToIntegralValue(divisor(row.decimal(1), "DIVIDE_BY_ZERO")).longValueExact(),
-                    left, right);
+            case "div" ->
+                call.java(
+                        DataType.BIGINT,
+                        row -> row.decimal(0)
+                                .divideToIntegralValue(divisor(row.decimal(1), "DIVIDE_BY_ZERO"))
+                                .longValueExact(),
+                        left,
+                        right);
             default -> {
                 boolean positive = operator.equals("pmod");
                 int whole = Math.min(wholeDigits(a), wholeDigits(b));
-                yield call.java(adjusted(Math.max(1, whole + scale), scale), row -> {
-                    BigDecimal divisor = divisor(row.decimal(1), "REMAINDER_BY_ZERO");
-                    BigDecimal rest = row.decimal(0).remainder(divisor);
-                    return positive && rest.signum() < 0 ? rest.add(divisor).remainder(divisor) : rest;
-                }, left, right);
+                yield call.java(
+                        adjusted(Math.max(1, whole + scale), scale),
+                        row -> {
+                            BigDecimal divisor = divisor(row.decimal(1), "REMAINDER_BY_ZERO");
+                            BigDecimal rest = row.decimal(0).remainder(divisor);
+                            return positive && rest.signum() < 0
+                                    ? rest.add(divisor).remainder(divisor)
+                                    : rest;
+                        },
+                        left,
+                        right);
             }
         };
     }
@@ -55,7 +66,9 @@ final class DecimalArithmetic {
                 && !value.type().equals(DataType.TINYINT)
                 && value instanceof Expr.Literal literal
                 && literal.value() instanceof Number number) {
-            return call.cast(value, DataType.decimal(BigDecimal.valueOf(number.longValue()).precision(), 0));
+            return call.cast(
+                    value,
+                    DataType.decimal(BigDecimal.valueOf(number.longValue()).precision(), 0));
         }
         return call.cast(value, Decimals.forType(value.type()));
     }
@@ -67,7 +80,11 @@ final class DecimalArithmetic {
             return sql(type, "CAST($1 AS $T) " + operator + " CAST($2 AS $T)", left, right);
         }
         boolean add = operator.equals("+");
-        return call.java(type, row -> row.decimal(0).add(add ? row.decimal(1) : row.decimal(1).negate()), left, right);
+        return call.java(
+                type,
+                row -> row.decimal(0).add(add ? row.decimal(1) : row.decimal(1).negate()),
+                left,
+                right);
     }
 
     private static Expr product(Call call, Expr left, Expr right) {
@@ -86,9 +103,12 @@ final class DecimalArithmetic {
         DataType b = right.type();
         int scale = Math.max(6, a.scale() + b.precision() + 1);
         DataType type = adjusted(wholeDigits(a) + b.scale() + scale, scale);
-        return call.java(type,
-                row -> row.decimal(0).divide(divisor(row.decimal(1), "DIVIDE_BY_ZERO"), type.scale(), RoundingMode.HALF_UP),
-                left, right);
+        return call.java(
+                type,
+                row -> row.decimal(0)
+                        .divide(divisor(row.decimal(1), "DIVIDE_BY_ZERO"), type.scale(), RoundingMode.HALF_UP),
+                left,
+                right);
     }
 
     private static BigDecimal divisor(BigDecimal value, String errorClass) {
