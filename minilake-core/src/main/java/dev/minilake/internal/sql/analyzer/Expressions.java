@@ -316,7 +316,7 @@ final class Expressions {
     }
 
     private Argument jsonPath(Expression.JsonPath node) {
-        Argument value = context.call("json_path", resolve(node.base()), Argument.of(literal(node.path())));
+        Argument value = context.call("json path", resolve(node.base()), Argument.of(literal(node.path())));
         String name = lastField(node);
         return new Argument(value.expr(), value.text() + " AS " + name, name, false, null);
     }

@@ -67,7 +67,7 @@ public sealed interface Expression {
     /** {@code NOT operand}. */
     record Not(Expression operand, Position position) implements Expression {}
 
-    /** {@code IS [NOT] NULL}, and {@code IS [NOT] UNKNOWN}. IS TRUE and IS FALSE are {@code <=>} with a literal. */
+    /** {@code IS [NOT] NULL}. IS TRUE and IS FALSE are {@code <=>} with a literal. */
     record IsNull(Expression operand, boolean negated, Position position) implements Expression {}
 
     /** {@code value BETWEEN low AND high}. */

@@ -117,7 +117,7 @@ final class CallParser extends Grammar {
             case "cast", "try_cast" -> cast(word.equals("try_cast"), position);
             case "extract" -> in.peek(2).is("FROM") ? extract(position) : null;
             case "trim" -> holds("FROM") ? trim(position) : null;
-            case "substr", "substring" -> holds("FROM") ? separated("substring", position, "FROM", "FOR") : null;
+            case "substr", "substring" -> holds("FROM") || holds("FOR") ? separated("substring", position, "FROM", "FOR") : null;
             case "overlay" -> holds("PLACING") ? separated(word, position, "PLACING", "FROM", "FOR") : null;
             case "position" -> holds("IN") && !holds(",") ? separated("locate", position, "IN") : null;
             case "timestampadd", "dateadd", "date_add" -> withUnit(word, "timestampadd", position);
@@ -149,7 +149,7 @@ final class CallParser extends Grammar {
 
     private Expression extract(Position position) {
         in.expect("(");
-        Literal field = Literal.of(identifierOrString(), position);
+        Literal field = Literal.of(identifier(), position);
         in.expect("FROM");
         return Call.of("extract", List.of(field, expressions.valueExpression()), position);
     }
@@ -159,7 +159,7 @@ final class CallParser extends Grammar {
         String function = in.at("LEADING") ? "ltrim" : in.at("TRAILING") ? "rtrim" : "trim";
         in.acceptAny("BOTH", "LEADING", "TRAILING");
         List<Expression> arguments = new ArrayList<>();
-        if (!in.at("FROM")) {
+        if (!in.at("FROM") || in.peek(-1).is("(")) {
             arguments.add(expressions.valueExpression());
         }
         in.expect("FROM");
@@ -171,10 +171,10 @@ final class CallParser extends Grammar {
         in.expect("(");
         List<Expression> arguments = new ArrayList<>(List.of(expressions.valueExpression()));
         for (String separator : separators) {
-            if (separator.equals("FOR") && !in.at("FOR")) {
+            if (separator.equals("FOR") && in.at(")")) {
                 break;
             }
-            in.expect(separator);
+            in.expectAny(separator, function.equals("substring") ? "," : separator);
             arguments.add(expressions.valueExpression());
         }
         return Call.of(function, arguments, position);

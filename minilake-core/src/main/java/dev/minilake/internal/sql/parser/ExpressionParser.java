@@ -107,8 +107,11 @@ final class ExpressionParser extends Grammar {
         in.next();
         Position position = value.position();
         boolean negated = in.accept("NOT");
-        if (in.acceptAny("NULL", "UNKNOWN")) {
+        if (in.accept("NULL")) {
             return new Expression.IsNull(value, negated, position);
+        }
+        if (in.accept("UNKNOWN")) {
+            return Call.of(negated ? "is not unknown" : "is unknown", List.of(value), position);
         }
         if (in.accept("DISTINCT", "FROM")) {
             return not(!negated, new Expression.Binary("<=>", value, binary(1), position));
@@ -133,6 +136,9 @@ final class ExpressionParser extends Grammar {
                             : new Expression.InList(value, parenthesizedList(this::expression), position));
         }
         String function = keyword.is("REGEXP") ? "rlike" : keyword.key().toLowerCase(Locale.ROOT);
+        if (function.equals("rlike")) {
+            return not(negated, Call.of(function, List.of(value, binary(1)), position));
+        }
         if (in.atAny("ANY", "SOME", "ALL") && in.peek(1).is("(")) {
             boolean all = in.next().is("ALL");
             List<Expression> terms =

@@ -112,18 +112,20 @@ abstract class Grammar {
     /** The name of an object in a statement or a FROM clause. */
     final Name name() {
         Token first = in.peek();
-        Name name = nameInExpression();
+        boolean computed = in.at("IDENTIFIER", "(") && !atLiteralIdentifier();
+        Name name = computed ? nameInExpression() : Name.of(parts(), first.position());
         rejectHyphen(first);
         return name;
     }
 
+    /** A name in an expression, where IDENTIFIER gives all of it or none. */
     final Name nameInExpression() {
         Position position = in.position();
         if (in.at("IDENTIFIER", "(") && !atLiteralIdentifier()) {
             in.next();
             return new Name(List.of(), parenthesized(this::expression), position);
         }
-        return Name.of(parts(), position);
+        return Name.of(atLiteralIdentifier() ? namePart() : parts(), position);
     }
 
     /** A table's name, or a quoted path, which means {@code delta.`path`}. */

@@ -158,7 +158,7 @@ final class LiteralParser extends Grammar {
         }
         String unitName = in.next().key();
         if (!in.accept("TO")) {
-            return ofAmounts(text + " " + unitName, position);
+            return ofAmounts(checkedAmount(text) + " " + unitName, position);
         }
         IntervalUnit end = TypeParser.unit(in.next());
         if (end == null || !isRange(start, end)) {
@@ -177,15 +177,19 @@ final class LiteralParser extends Grammar {
             if (negative) {
                 amount = amount.startsWith("-") ? amount.substring(1) : "-" + amount;
             }
-            if (amount.chars().anyMatch(Character::isLetter)) {
-                throw invalidFormat("INVALID_VALUE", amount, "An amount must be a number");
-            }
-            text.add(amount).add(in.next().key());
+            text.add(checkedAmount(amount)).add(in.next().key());
         }
         if (in.at("TO")) {
             throw in.syntaxError(": a range of units takes one quoted value");
         }
         return ofAmounts(text.toString(), position);
+    }
+
+    private static String checkedAmount(String amount) {
+        if (amount.chars().anyMatch(Character::isLetter)) {
+            throw invalidFormat("INVALID_VALUE", amount, "An amount must be a number");
+        }
+        return amount;
     }
 
     private static Literal ofAmounts(String text, Position position) {
@@ -213,7 +217,7 @@ final class LiteralParser extends Grammar {
             long micros = Intervals.micros(Intervals.duration(value.micros()).plusDays(value.days()));
             return Optional.of(new Literal(Intervals.duration(micros), type, position));
         } catch (ArithmeticException e) {
-            throw invalidFormat("ARITHMETIC_EXCEPTION", text, "The interval is too long");
+            throw SqlError.of("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "The interval '%s' is too long.", text);
         }
     }
 

@@ -130,8 +130,10 @@ final class PrimaryParser extends Grammar {
             return new Expression.Subquery(parenthesized(this::query), position);
         }
         List<Expression> items = parenthesizedList(new ExpressionParser(in)::named);
-        boolean single = items.size() == 1 && !(items.get(0) instanceof Expression.Alias);
-        return single ? items.get(0) : new Expression.Row(items, position);
+        if (items.size() == 1 && items.get(0) instanceof Expression.Alias) {
+            throw SqlError.of("PARSE_SYNTAX_ERROR", "Syntax error: an alias cannot stand inside these parentheses.").at(position);
+        }
+        return items.size() == 1 ? items.get(0) : new Expression.Row(items, position);
     }
 
     private Expression lambda(Position position) {

@@ -19,7 +19,11 @@ final class TypeParser extends Grammar {
         Token token = in.peek();
         String name = identifier().toUpperCase(Locale.ROOT);
         try {
-            return named(name);
+            DataType type = named(name);
+            if (in.at("(") && in.peek(1).isNumber()) {
+                throw SqlError.of("UNSUPPORTED_DATATYPE", "Unsupported data type \"%s(%s)\".", name, in.peek(1).text());
+            }
+            return type;
         } catch (SqlError e) {
             throw e.at(token.position());
         }

@@ -63,7 +63,7 @@ public record ValueCasts(ZoneId zone, boolean lenient) {
         return value instanceof Number seconds ? timestamp(seconds, from) : dateTime(value, to);
     }
 
-    private Object parse(String text, DataType to) {
+    private @Nullable Object parse(String text, DataType to) {
         Object parsed = switch (to.kind()) {
             case BINARY -> text.getBytes(StandardCharsets.UTF_8);
             case BOOLEAN -> parseBoolean(text);
@@ -75,7 +75,7 @@ public record ValueCasts(ZoneId zone, boolean lenient) {
             case CALENDAR_INTERVAL -> Intervals.parseCalendar(text);
             default -> NumberCasts.parse(text, to);
         };
-        if (parsed == null) {
+        if (parsed == null && to.kind() != Kind.CALENDAR_INTERVAL) {
             throw malformed("'" + text + "'", DataType.STRING, to);
         }
         return parsed;

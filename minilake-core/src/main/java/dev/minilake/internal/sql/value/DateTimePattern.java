@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
 /** One of Spark's datetime patterns, which are Java's with some letters withdrawn and missing fields defaulted. */
 public final class DateTimePattern {
     private static final Pattern TOO_LONG = Pattern.compile("G{5}|M{5}|L{5}|E{5}|Q{5}|q{5}|y{7}");
+    private static final Pattern SPARK_2_PATTERN = Pattern.compile("(?:'[^']*+'|[GyMdkHmsSEDFwWahKzZYuXL]|[^A-Za-z'])*+");
     private static final Pattern QUOTED_OR_FRACTION = Pattern.compile("'[^']*'|S+");
 
     private final DateTimeFormatter formatter;
@@ -30,9 +31,10 @@ public final class DateTimePattern {
         String letters = pattern.replaceAll("'[^']*'", " ");
         check(pattern, letters, parsing);
         try {
-            this.formatter = build(pattern, letters.contains("G"), parsing);
+            // When it parses, Spark drops an escaped quote at the very end.
+            this.formatter = build(parsing ? pattern.replaceFirst("(?<!')''$", "") : pattern, letters.contains("G"), parsing);
         } catch (IllegalArgumentException e) {
-            throw SqlError.of("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "Unrecognized datetime pattern: '%s'.", pattern);
+            throw invalid(pattern, "WITH_SUGGESTION");
         }
     }
 
@@ -63,23 +65,24 @@ public final class DateTimePattern {
     }
 
     private static void check(String pattern, String letters, boolean parsing) {
-        Matcher tooLong = TOO_LONG.matcher(letters);
-        String refused = parsing ? "YWwuecAnNpEFqQ" : "YWwuecAnNp";
-        char letter = (char) letters.chars().filter(c -> refused.indexOf(c) >= 0).findFirst().orElse(' ');
-        boolean overlong = tooLong.find();
-        if ("YWwuEF".indexOf(letter) >= 0 || (overlong && !tooLong.group().equalsIgnoreCase("qqqqq"))) {
-            throw SqlError.of(
+        String refused = parsing ? "YWwuecABnNpEFqQ" : "YWwuecABnNp";
+        if (letters.chars().anyMatch(c -> refused.indexOf(c) >= 0)) {
+            throw invalid(pattern, "ILLEGAL_CHARACTER");
+        }
+        if (TOO_LONG.matcher(letters).find()) {
+            throw invalid(pattern, "LENGTH");
+        }
+    }
+
+    private static SqlError invalid(String pattern, String subclass) {
+        if (SPARK_2_PATTERN.matcher(pattern).matches()) {
+            return SqlError.of(
                     "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION",
-                    "Fail to recognize '%s' pattern in the DateTimeFormatter. Week-based letters and narrow text forms"
+                    "Fail to recognize '%s' pattern in the DateTimeFormatter. Week-based letters and overlong fields"
                             + " are not supported, nor are days of the week in parsing.",
                     pattern);
         }
-        if (letter != ' ' || overlong) {
-            throw SqlError.of(
-                    "INVALID_DATETIME_PATTERN." + (letter == ' ' ? "LENGTH" : "ILLEGAL_CHARACTER"),
-                    "Unrecognized datetime pattern: %s.",
-                    pattern);
-        }
+        return SqlError.of("INVALID_DATETIME_PATTERN." + subclass, "Unrecognized datetime pattern: '%s'.", pattern);
     }
 
     private static DateTimeFormatter build(String pattern, boolean hasEra, boolean parsing) {

@@ -2,6 +2,7 @@ package dev.minilake.internal.sql.function.datetime;
 
 import static dev.minilake.internal.sql.function.Builtin.function;
 import static dev.minilake.internal.sql.plan.Exprs.literal;
+import static dev.minilake.internal.sql.plan.Exprs.nullOf;
 import static dev.minilake.internal.sql.plan.Exprs.sql;
 import static dev.minilake.internal.sql.value.Intervals.DAY_TO_SECOND;
 import static dev.minilake.internal.sql.value.Intervals.YEAR_TO_MONTH;
@@ -12,6 +13,7 @@ import static dev.minilake.sql.DataType.INT;
 import static dev.minilake.sql.DataType.STRING;
 import static dev.minilake.sql.DataType.TIMESTAMP;
 import static dev.minilake.sql.DataType.TIMESTAMP_NTZ;
+import static dev.minilake.sql.DataType.VOID;
 
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.function.Builtin;
@@ -37,6 +39,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -88,6 +91,9 @@ public final class DateConversions {
     }
 
     private static Expr format(Call call, Function<Args, Instant> time) {
+        if (call.arg(0).equals(nullOf(call.type(0)))) {
+            return nullOf(STRING);
+        }
         Recent<DateTimePattern> patterns = new Recent<>(DateTimePattern::forFormatting).checking(call.arg(1));
         ZoneId zone = call.zone();
         return call.java(STRING, a -> patterns.get(a.string(1)).format(time.apply(a).atZone(zone)), call.args());
@@ -97,6 +103,12 @@ public final class DateConversions {
         DataType given = call.type(0);
         if (call.size() == 2) {
             return parse(call, call.as(1, STRING), type, lenient);
+        }
+        if (call.arg(0) instanceof Expr.Literal literal && literal.value() instanceof String text) {
+            ZonedDateTime special = DateTimes.parseSpecial(text, call.context().now().atZone(call.zone()));
+            if (special != null) {
+                return literal(type.equals(DATE) ? special.toLocalDate() : Times.value(special, type), type);
+            }
         }
         boolean direct = Types.isDateTime(given) || (Types.isNumeric(given) && type.equals(TIMESTAMP));
         return Casts.cast(direct ? call.arg(0) : call.as(0, STRING), type, new ValueCasts(call.zone(), lenient));
@@ -131,21 +143,28 @@ public final class DateConversions {
     }
 
     private static Expr make(Call call, DataType type) {
-        if (call.size() == 1 && type.equals(TIMESTAMP)) {
-            return call.cast(call.as(0, DATE), type);
+        if (call.size() == 1 && call.name().endsWith("timestamp")) {
+            return call.cast(call.exactly(0, DATE), type);
+        }
+        if (call.size() == 2 || (call.size() == 3 && type.equals(TIMESTAMP))) {
+            // The second argument is a TIME, and NULL is the only value of that type that can be written.
+            call.exactly(0, DATE);
+            call.require(1, Types::isVoid, "TIME", VOID);
+            return nullOf(type);
         }
         if (call.size() < 6) {
-            throw call.size() <= 3 ? SqlError.unsupported("the type TIME") : call.wrongCount("6 or 7");
+            throw call.wrongCount("6 or 7");
         }
         List<Expr> fields = IntStream.range(0, call.size())
                 .mapToObj(i -> call.as(i, i < 5 ? INT : i == 5 ? SECOND_OF_MINUTE : STRING))
                 .toList();
         ZoneId session = type.equals(TIMESTAMP) ? call.zone() : ZoneOffset.UTC;
-        JavaBody body = a -> {
+        boolean lenient = call.name().startsWith("try_");
+        return call.java(type, a -> {
             ZoneId zone = a.size() == 7 ? DateTimes.zone(a.string(6)) : session;
-            return Times.value(inBounds(() -> localTime(a)).atZone(zone), type);
-        };
-        return call.java(type, call.name().startsWith("try_") ? Exprs.orNull(body) : body, fields);
+            JavaBody make = row -> Times.value(inBounds(() -> localTime(row)).atZone(zone), type);
+            return (lenient ? Exprs.orNull(make) : make).apply(a);
+        }, fields);
     }
 
     private static LocalDateTime localTime(Args a) {

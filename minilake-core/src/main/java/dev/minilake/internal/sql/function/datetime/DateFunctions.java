@@ -185,7 +185,7 @@ public final class DateFunctions {
 
     private static TimeUnit unit(Call call) {
         String name = call.isConstant(0) ? String.valueOf(call.constant(0)) : call.text(0);
-        TimeUnit unit = name.equalsIgnoreCase("DAYOFYEAR") ? TimeUnit.DAY : TimeUnit.named(name);
+        TimeUnit unit = name.equalsIgnoreCase("DAYOFYEAR") && call.name().endsWith("add") ? TimeUnit.DAY : TimeUnit.named(name);
         if (unit == null) {
             throw SqlError.of(
                     "INVALID_PARAMETER_VALUE.DATETIME_UNIT",

@@ -53,7 +53,11 @@ public final class DateParts {
         if (!call.name().equals("date_part")) {
             call.showAs(call.name() + "(" + call.text(0) + " FROM " + call.text(1) + ")");
         }
-        Object given = call.constant(0, STRING);
+        if (!call.isConstant(0) || !(Types.isString(call.type(0)) || Types.isVoid(call.type(0)))) {
+            throw SqlError.of(
+                    "NON_FOLDABLE_ARGUMENT", "The function `%s` requires the parameter `field` to be a constant \"STRING\".", call.name());
+        }
+        Object given = call.constant(0);
         if (given == null) {
             return nullOf(DOUBLE);
         }

@@ -15,7 +15,6 @@ import dev.minilake.internal.sql.value.Variant;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Kind;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +58,7 @@ public final class JsonFunctions {
         if (path == null || (call.type(0).equals(VARIANT) && path.steps().stream().anyMatch(Path.Step::isWildcard))) {
             throw VariantFunctions.invalidPath(text);
         }
-        call.showAs(path.steps().stream().map(Path.Step::name).filter(Objects::nonNull).reduce((a, b) -> b).orElse(call.text(0)));
+        call.showAs((call.type(0).equals(VARIANT) ? "variant_get(" : "get_json_object(") + call.text(0) + ", " + text + ")");
         if (call.type(0).equals(VARIANT)) {
             return call.java(VARIANT, a -> VariantFunctions.find((Variant) a.get(0), path), call.arg(0));
         }

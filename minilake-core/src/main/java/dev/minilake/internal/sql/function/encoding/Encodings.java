@@ -151,9 +151,6 @@ public final class Encodings {
     }
 
     private static Expr toBinary(Call call, boolean lenient) {
-        if (call.size() == 2 && !call.isConstant(1)) {
-            throw SqlError.of("NON_FOLDABLE_ARGUMENT", "The function `%s` requires the parameter `fmt` to be constant.", call.name());
-        }
         Object given = call.size() == 2 ? call.constant(1) : "hex";
         String format = String.valueOf(given).toUpperCase(Locale.ROOT);
         if (!Set.of("HEX", "UTF-8", "UTF8", "BASE64").contains(format)) {

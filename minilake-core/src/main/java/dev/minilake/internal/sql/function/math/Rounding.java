@@ -29,7 +29,8 @@ final class Rounding {
 
     static Expr toward(Call call, RoundingMode mode) {
         if (call.size() == 2) {
-            Expr value = call.numeric(0);
+            boolean untyped = Types.isVoid(call.type(0)) || Types.isString(call.type(0));
+            Expr value = untyped ? call.as(0, Decimals.SYSTEM_DEFAULT) : call.numeric(0);
             if (!call.isConstant(1) || !call.type(1).equals(INT) || call.constant(1) == null) {
                 throw SqlError.of(
                         "NON_FOLDABLE_ARGUMENT",

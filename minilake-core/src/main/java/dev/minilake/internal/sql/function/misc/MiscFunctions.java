@@ -32,6 +32,7 @@ public final class MiscFunctions {
                         .shownAs("current_schema")
                         .rule(call -> literal(call.context().currentSchema())),
                 function("current_user").alias("user", "session_user").rule(call -> literal(call.context().currentUser())),
+                function("is unknown").alias("is not unknown").arity(1).rule(MiscFunctions::isUnknown),
                 function("monotonically_increasing_id").rule(MiscFunctions::increasingId),
                 function("raise_error", STRING).rule(MiscFunctions::raise),
                 function("spark_partition_id").shownAs("SPARK_PARTITION_ID").rule(call -> literal(0)),
@@ -42,12 +43,21 @@ public final class MiscFunctions {
                         .alias("ai_parse_document", "ai_similarity", "ai_summarize", "ai_translate"),
                 unsupported("from_avro", "it has no Avro or Protocol Buffers codec")
                         .alias("to_avro", "schema_of_avro", "from_protobuf", "to_protobuf"),
+                unsupported("secret", "statements cannot read secrets").alias("try_secret"),
+                unsupported("zstd_compress", "it has no Zstandard codec").alias("zstd_decompress", "try_zstd_decompress"),
                 unsupported("http_request", "statements do not reach the network"),
                 unsupported("input_file_name", "Unity Catalog does not allow it either")
                         .alias("input_file_block_length", "input_file_block_start"),
                 unsupported("reflect", "statements may not call Java methods").alias("java_method", "try_reflect"),
                 unsupported("st_asbinary", "it needs the geospatial types")
                         .alias("st_geogfromwkb", "st_geomfromwkb", "st_setsrid", "st_srid"));
+    }
+
+    private static Expr isUnknown(Call call) {
+        boolean negated = call.name().contains("not");
+        call.showAs("(" + call.text(0) + (negated ? " IS NOT NULL)" : " IS NULL)"));
+        Expr truth = call.exactly(0, BOOLEAN);
+        return negated ? Exprs.isNotNull(truth) : Exprs.isNull(truth);
     }
 
     private static Expr raise(Call call) {

@@ -57,11 +57,18 @@ public final class RandomFunctions {
                 function("randn").arity(0, 1).rule(call -> draw(call, 0, DOUBLE, Random::nextGaussian)),
                 function("randstr").arity(1, 2).rule(RandomFunctions::randomString),
                 function("uniform").arity(2, 3).rule(RandomFunctions::uniform),
-                function("uuid").rule(call -> Exprs.volatileSql(STRING, "uuid()")));
+                function("uuid").arity(0, 1).rule(RandomFunctions::uuid));
     }
 
     private static Expr rand(Call call) {
         return call.size() == 0 ? Exprs.volatileSql(DOUBLE, "random()") : draw(call, 0, DOUBLE, Random::nextDouble);
+    }
+
+    private static Expr uuid(Call call) {
+        if (call.size() > 0) {
+            throw SqlError.unsupported("a seed for uuid");
+        }
+        return Exprs.volatileSql(STRING, "uuid()");
     }
 
     private static Expr draw(Call call, int seedIndex, DataType type, Function<Random, Object> next) {
@@ -92,14 +99,14 @@ public final class RandomFunctions {
     }
 
     private static Expr uniform(Call call) {
+        DataType first = call.require(0, Types::isNumeric, "NUMERIC", DOUBLE).type();
+        DataType second = call.require(1, Types::isNumeric, "NUMERIC", DOUBLE).type();
         if (!(call.constant(0, DOUBLE) instanceof Double low) || !(call.constant(1, DOUBLE) instanceof Double high)) {
             return nullOf(DOUBLE);
         }
-        DataType first = call.numeric(0).type();
-        DataType second = call.numeric(1).type();
-        DataType type = Types.isDecimal(first) && Types.isIntegral(second)
-                ? first
-                : Types.isDecimal(second) && Types.isIntegral(first) ? second : Objects.requireNonNull(Coercion.common(first, second));
+        DataType type = Types.isIntegral(first) == Types.isIntegral(second)
+                ? Objects.requireNonNull(Coercion.common(first, second))
+                : Types.isIntegral(first) ? second : first;
         return call.cast(draw(call, 2, DOUBLE, random -> low + (high - low) * random.nextDouble()), type);
     }
 }
