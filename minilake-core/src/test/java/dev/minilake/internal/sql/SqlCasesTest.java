@@ -29,8 +29,8 @@ import org.junit.jupiter.api.TestFactory;
 /**
  * Runs the files of {@code src/test/resources/sql}, each in a session of its own. A case is a line {@code > statement}
  * and indented lines under it: the columns and then each row, with cells cast to strings; or {@code error CLASS}; or
- * nothing, when it only has to succeed. Rows are in any order unless the statement ends with an ORDER BY. The answers are
- * Spark 4.1's, except in files named {@code databricks-*}, which follow Databricks' SQL reference.
+ * nothing, when it only has to succeed. Rows are in any order unless the statement ends with an ORDER BY. The answers
+ * are Spark 4.1's, except in files named {@code databricks-*}, which follow Databricks' SQL reference.
  */
 class SqlCasesTest {
     private static final ObjectMapper JSON = new ObjectMapper();

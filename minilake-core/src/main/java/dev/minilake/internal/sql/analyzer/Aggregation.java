@@ -107,7 +107,7 @@ final class Aggregation {
         }
         throw SqlError.of(
                 errorClass,
-                "The non-aggregating expression \"%s\" is based on columns which are not participating in the GROUP BY clause."
+                "The non-aggregating expression \"%s\" is based on columns that are not in GROUP BY."
                         + " Add it to GROUP BY, aggregate it, or use any_value.",
                 name);
     }

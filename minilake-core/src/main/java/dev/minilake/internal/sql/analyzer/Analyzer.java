@@ -59,7 +59,10 @@ public final class Analyzer {
         return context.invoke(function, args);
     }
 
-    /** The rows of an INSERT. A cell may be DEFAULT, and is converted on its own: {@code assign} gets its column's index. */
+    /**
+     * The rows of an INSERT. A cell may be DEFAULT, and is converted on its own: {@code assign} gets its column's
+     * index.
+     */
     public Result values(QueryBody.Values values, IntFunction<Expr> defaultOf, BiFunction<Integer, Expr, Expr> assign) {
         return guarded(() -> new InlineTables(context).assigned(values, defaultOf, assign));
     }

@@ -194,7 +194,7 @@ final class Calls {
             } else if (!windowed && !Exprs.isDeterministic(input.expr())) {
                 throw SqlError.of(
                         "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
-                        "Non-deterministic expression \"%s\" should not appear in the arguments of an aggregate function.",
+                        "Non-deterministic expression \"%s\" cannot be the argument of an aggregate.",
                         input.text());
             }
         }

@@ -31,7 +31,10 @@ final class CommonTables {
     private Context context;
     private boolean referencedItself;
 
-    /** A {@code standalone} reference brings the definitions with it, for a statement that has no one plan to put them on. */
+    /**
+     * A {@code standalone} reference brings the definitions with it, for a statement that has no one plan to put them
+     * on.
+     */
     CommonTables(Context enclosing, Query.With with, boolean standalone) {
         this.context = enclosing;
         this.standalone = standalone;

@@ -24,7 +24,9 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Resolves the expressions of one clause. Aggregates, windows and generators stay in place, for the caller to take out. */
+/**
+ * Resolves the expressions of one clause. Aggregates, windows and generators stay in place, for the caller to take out.
+ */
 final class Expressions {
     private final Context context;
     private final Names names;

@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * The plan of one SELECT while it is built. Columns are defined first and computed when something needs them, so that an
- * alias is computed once however often it is read, and a window only after HAVING.
+ * The plan of one SELECT while it is built. Columns are defined first and computed when something needs them, so that
+ * an alias is computed once however often it is read, and a window only after HAVING.
  */
 final class Pipeline {
     private final Context context;

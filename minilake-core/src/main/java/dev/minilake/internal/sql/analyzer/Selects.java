@@ -265,7 +265,8 @@ final class Selects {
         } else if (aggregated && isHiddenByWindows(key.expr())) {
             throw SqlError.of(
                             "UNRESOLVED_COLUMN.WITH_SUGGESTION",
-                            "\"%s\" cannot be resolved after the window functions of a grouped query. Select it, and order by its alias.",
+                            "\"%s\" cannot be resolved after the windows of a grouped query."
+                                    + " Select it, and order by its alias.",
                             key.text())
                     .at(node.position());
         } else if (!select.distinct()) {

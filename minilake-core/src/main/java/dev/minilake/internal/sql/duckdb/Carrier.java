@@ -25,7 +25,8 @@ import java.util.List;
 
 /**
  * The four forms in which values cross between DuckDB and Java. The driver's Java functions take no binary or nested
- * values, and its dates pass through the JVM's zone; so dates travel as numbers, bytes as hex and nested values as JSON.
+ * values, and its dates pass through the JVM's zone; so dates travel as numbers, bytes as hex and nested values as
+ * JSON.
  */
 enum Carrier {
     FLAG(DataType.BOOLEAN),

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Turns DuckDB's errors into Databricks'. DuckDB's own words, about SQL that the user never wrote, become the cause. */
+/**
+ * Turns DuckDB's errors into Databricks'. DuckDB's own words, about SQL that the user never wrote, become the cause.
+ */
 public final class DuckErrors {
     /** The class of an error that running the statement again may avoid. */
     public static final String CONFLICT = "DELTA_CONCURRENT_WRITE";

@@ -13,8 +13,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes and runs the DuckDB SQL of one statement. The text that it writes may call Java functions, and so is valid only
- * until {@link #close}. The connection stays the caller's, and has one open result at a time.
+ * Writes and runs the DuckDB SQL of one statement. The text that it writes may call Java functions, and so is valid
+ * only until {@link #close}. The connection stays the caller's, and has one open result at a time.
  */
 public final class DuckRunner implements AutoCloseable {
     private final Connection connection;

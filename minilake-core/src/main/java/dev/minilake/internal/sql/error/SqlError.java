@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A failed statement, worded as Databricks words it: {@code [CLASS] detail SQLSTATE: 42703; line 1 pos 7}. */
 public final class SqlError extends MiniLakeException {
@@ -29,7 +30,7 @@ public final class SqlError extends MiniLakeException {
     }
 
     /** An error of a class listed in {@code sqlstates.properties}; {@code format} is used as is without arguments. */
-    public static SqlError of(String errorClass, String format, Object... arguments) {
+    public static SqlError of(String errorClass, String format, @Nullable Object... arguments) {
         String detail = arguments.length == 0 ? format : String.format(Locale.ROOT, format, arguments);
         return new SqlError(errorClass, detail, Position.NONE);
     }

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** What stands in for an HLL or theta sketch: a marker, the sketch's size setting, and the hash of each distinct value. */
+/**
+ * What stands in for an HLL or theta sketch: a marker, the sketch's size setting, and the hash of each distinct value.
+ */
 final class DistinctSet {
     private static final int MARKER = 0x4d4c4b53;
     private static final int HEADER = Integer.BYTES + 1;

@@ -214,8 +214,9 @@ public final class Percentiles {
                             : "mode(" + call.text(0) + ")");
         }
         boolean orderable = Types.isOrderable(key.expr().type());
-        Comparator<Object> order =
-                !orderable ? (a, b) -> 0 : key.ascending() ? Values::compare : (a, b) -> Values.compare(b, a);
+        Comparator<Object> order = !orderable
+                ? Comparator.comparing(String::valueOf)
+                : key.ascending() ? Values::compare : (a, b) -> Values.compare(b, a);
         return call.java(
                 key.expr().type(),
                 row -> Sketches.frequencies(row.list(0)).stream()

@@ -172,7 +172,8 @@ public final class ArrayFunctions {
         comparable(call, both.get(0));
         return sql(
                 BOOLEAN,
-                "CASE WHEN list_contains($1, $2) THEN true WHEN $2 IS NOT NULL AND len(list_filter($1, lambda x: x IS NULL)) = 0 THEN false END",
+                "CASE WHEN list_contains($1, $2) THEN true"
+                        + " WHEN $2 IS NOT NULL AND len(list_filter($1, lambda x: x IS NULL)) = 0 THEN false END",
                 both);
     }
 

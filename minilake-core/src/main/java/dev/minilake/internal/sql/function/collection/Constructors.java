@@ -114,7 +114,8 @@ public final class Constructors {
         return element(
                 call.arg(0),
                 index,
-                "CASE WHEN $2 < 0 OR $2 >= len($1) THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE $1[CAST($2 AS BIGINT) + 1] END",
+                "CASE WHEN $2 < 0 OR $2 >= len($1) THEN CASE WHEN $1 IS NOT NULL THEN $3 END"
+                        + " ELSE $1[CAST($2 AS BIGINT) + 1] END",
                 outOfBounds(call.arg(0), index, "INVALID_ARRAY_INDEX", "get"));
     }
 
@@ -162,7 +163,8 @@ public final class Constructors {
         return element(
                 array,
                 index,
-                "CASE WHEN $1 IS NULL THEN NULL WHEN $2 = 0 THEN $3 WHEN abs(CAST($2 AS BIGINT)) > len($1) THEN $4 ELSE $1[$2] END",
+                "CASE WHEN $1 IS NULL THEN NULL WHEN $2 = 0 THEN $3"
+                        + " WHEN abs(CAST($2 AS BIGINT)) > len($1) THEN $4 ELSE $1[$2] END",
                 zero,
                 outside);
     }

@@ -35,7 +35,8 @@ final class TimeWindows {
                 || size / slide > MOST_WINDOWS_OF_A_ROW) {
             throw call.typeError(
                     "PARAMETER_CONSTRAINT_VIOLATION",
-                    "The slide must be positive, at most the window's duration and at least 1/100000 of it, and greater than the start time.");
+                    "The slide must be positive, at most the window's duration"
+                            + " and at least 1/100000 of it, and greater than the start time.");
         }
         DataType type = time.type();
         DataType span = DataType.struct(List.of(new Field("start", type), new Field("end", type)));
