@@ -73,7 +73,9 @@ final class Lake implements MiniLake {
 
         Clock clock = settings.clock();
         Ids ids = new Ids(new SplittableRandom(UUID.randomUUID().getLeastSignificantBits()));
-        catalog = new CatalogService(new Metastore(directory), new Storages()::of, clock, ids);
+        Metastore metastore = new Metastore(directory);
+        Locations locations = new Locations(directory, metastore, settings.allowedRoots());
+        catalog = new CatalogService(metastore, new Storages()::of, clock, ids);
         sessions = new SqlService(engine, catalog, settings);
         sql = new SqlFacade(sessions);
         warehouses = register(new WarehouseService(store, ids));

@@ -73,6 +73,11 @@ public final class LakeDirectory implements AutoCloseable {
         return Disk.createDirectories(root.resolve(CATALOGS));
     }
 
+    /** The parent of the folders for lasting files. It may not exist yet. */
+    public Path files() {
+        return root.resolve(FILES);
+    }
+
     /** A folder for lasting files, such as "volumes". A reset deletes it, so ask again for each use. */
     public Path files(String name) {
         return Disk.createDirectories(root.resolve(FILES).resolve(name));
