@@ -119,7 +119,7 @@ public final class Locations {
         return below("/dbfs", path)
                 .map(rest -> dbfs("/" + rest, volumesAllowed))
                 .or(() -> below(DATA, path)
-                        .filter(rest -> !below(files.toString(), path).isPresent())
+                        .filter(rest -> below(files.toString(), path).isEmpty())
                         .map(rest -> Location.top(DATA, files.resolve("data")).child(rest)))
                 .orElseGet(() -> local(path));
     }

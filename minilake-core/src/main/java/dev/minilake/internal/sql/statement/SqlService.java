@@ -21,6 +21,7 @@ import dev.minilake.internal.sql.statement.context.SessionState;
 import dev.minilake.internal.sql.statement.ddl.Views;
 import dev.minilake.internal.sql.statement.duck.DuckDialect;
 import dev.minilake.internal.sql.statement.duck.DuckText;
+import dev.minilake.internal.storage.Storages;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.Dialect;
 import java.util.List;
@@ -35,12 +36,14 @@ public final class SqlService implements Sessions, Definitions {
 
     private final Engine engine;
     private final CatalogService catalog;
+    private final Storages storages;
     private final LakeSettings settings;
     private final AtomicLong resets = new AtomicLong();
 
-    public SqlService(Engine engine, CatalogService catalog, LakeSettings settings) {
+    public SqlService(Engine engine, CatalogService catalog, Storages storages, LakeSettings settings) {
         this.engine = engine;
         this.catalog = catalog;
+        this.storages = storages;
         this.settings = settings;
     }
 
@@ -113,6 +116,6 @@ public final class SqlService implements Sessions, Definitions {
     }
 
     private Context context(Operation operation, AtomicReference<SessionState> session, Parameters parameters) {
-        return new Context(operation, catalog, session, parameters, settings.clock().instant());
+        return new Context(operation, catalog, storages, session, parameters, settings.clock().instant());
     }
 }

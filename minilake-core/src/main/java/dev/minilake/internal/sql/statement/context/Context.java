@@ -8,6 +8,7 @@ import dev.minilake.internal.catalog.Metastore;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.location.Locations;
 import dev.minilake.internal.sql.analyzer.Analyzer;
 import dev.minilake.internal.sql.analyzer.Result;
 import dev.minilake.internal.sql.ast.Name;
@@ -17,6 +18,7 @@ import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Parameters;
+import dev.minilake.internal.storage.Storages;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class Context {
     private final Operation operation;
     private final CatalogService catalog;
+    private final Storages storages;
     private final AtomicReference<SessionState> session;
     private final SessionState state;
     private final Parameters parameters;
@@ -42,22 +45,23 @@ public final class Context {
 
     public Context(
             Operation operation,
-            CatalogService catalog,
+            CatalogService catalog, Storages storages,
             AtomicReference<SessionState> session,
             Parameters parameters,
             Instant now) {
-        this(operation, catalog, session, parameters, now, new ArrayList<>());
+        this(operation, catalog, storages, session, parameters, now, new ArrayList<>());
     }
 
     private Context(
             Operation operation,
-            CatalogService catalog,
+            CatalogService catalog, Storages storages,
             AtomicReference<SessionState> session,
             Parameters parameters,
             Instant now,
             List<Entry> reads) {
         this.operation = operation;
         this.catalog = catalog;
+        this.storages = storages;
         this.session = session;
         this.state = Objects.requireNonNull(session.get());
         this.parameters = parameters;
@@ -68,7 +72,7 @@ public final class Context {
 
     /** The context of a statement that this one runs. */
     public Context nested(Parameters given) {
-        return new Context(operation, catalog, session, given, now, reads);
+        return new Context(operation, catalog, storages, session, given, now, reads);
     }
 
     public Operation operation() {
@@ -81,6 +85,14 @@ public final class Context {
 
     public CatalogService catalog() {
         return catalog;
+    }
+
+    public Storages storages() {
+        return storages;
+    }
+
+    public Locations locations() {
+        return storages.locations();
     }
 
     public Metastore metastore() {
