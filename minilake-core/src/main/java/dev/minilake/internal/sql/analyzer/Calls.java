@@ -37,7 +37,7 @@ final class Calls {
         String qualifier = String.join(".", name.subList(0, name.size() - 1)).toLowerCase(Locale.ROOT);
         String last = name.get(name.size() - 1);
         boolean reachable =
-                !last.contains(" ") && Set.of("", "builtin", "system.builtin").contains(qualifier);
+                (!last.contains(" ") || last.endsWith(" unknown")) && Set.of("", "builtin", "system.builtin").contains(qualifier);
         return reachable ? Builtins.ALL.find(last) : null;
     }
 
@@ -110,7 +110,9 @@ final class Calls {
     }
 
     private static List<Argument> arguments(Expressions resolver, Expression.Call node, String name, Builtin function) {
-        List<Expression> written = node.arguments();
+        List<Expression> written = function.accepts(Builtin.Clause.TIME_LITERAL)
+                ? node.arguments().stream().map(TimeLiterals::argument).toList()
+                : node.arguments();
         if (name.equals("count")
                 && written.size() == 1
                 && written.get(0) instanceof Expression.Star star

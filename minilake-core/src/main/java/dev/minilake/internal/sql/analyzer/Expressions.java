@@ -14,6 +14,7 @@ import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.types.Casts;
 import dev.minilake.internal.sql.types.ValueCasts;
 import dev.minilake.internal.sql.value.DateTimes;
+import dev.minilake.internal.sql.value.TimeLiteral;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.internal.sql.value.ValueText;
 import dev.minilake.sql.DataType;
@@ -280,7 +281,8 @@ final class Expressions {
     }
 
     private Argument cast(Expression.Cast node) {
-        Argument operand = resolve(node.operand());
+        TimeLiteral time = TimeLiterals.of(node.operand());
+        Argument operand = time == null ? resolve(node.operand()) : TimeLiterals.operand(time, node.type());
         Calls.refuseGenerators(List.of(operand));
         DataType type = Types.plain(node.type());
         Expr value = operand.expr();
@@ -301,6 +303,9 @@ final class Expressions {
     }
 
     private Expr.Literal dateTime(Expression.TypedLiteral node) {
+        if (TimeLiterals.of(node) != null) {
+            throw TimeLiteral.unsupportedType();
+        }
         DataType type = switch (node.keyword()) {
             case "DATE" -> DataType.DATE;
             case "TIMESTAMP_NTZ" -> DataType.TIMESTAMP_NTZ;

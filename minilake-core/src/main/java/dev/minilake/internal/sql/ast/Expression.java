@@ -23,7 +23,7 @@ public sealed interface Expression {
         }
     }
 
-    /** {@code DATE '...'} or a timestamp. {@code keyword} is DATE, TIMESTAMP, TIMESTAMP_LTZ or TIMESTAMP_NTZ. */
+    /** {@code DATE '...'} and its like. {@code keyword} is DATE, TIME, TIMESTAMP, TIMESTAMP_LTZ or TIMESTAMP_NTZ. */
     record TypedLiteral(String keyword, String text, Position position) implements Expression {}
 
     /** {@code :name}, or {@code ?} with no name and its ordinal, counted from 1. */

@@ -40,6 +40,7 @@ public final class Builtin {
     public enum Clause {
         IGNORE_NULLS,
         WITHIN_GROUP,
+        TIME_LITERAL,
         LAMBDA
     }
 

@@ -65,10 +65,9 @@ final class LiteralParser extends Grammar {
         Token keyword = in.next();
         String text = string();
         return switch (keyword.key()) {
-            case "DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ" -> new Expression.TypedLiteral(
+            case "DATE", "TIME", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ" -> new Expression.TypedLiteral(
                     keyword.key(), text, keyword.position());
             case "X" -> binary(text, keyword.position());
-            case "TIME" -> throw SqlError.unsupported("the type TIME").at(keyword.position());
             default -> throw SqlError.of(
                             "UNSUPPORTED_TYPED_LITERAL",
                             "Literals of the type \"%s\" are not supported. Supported types are \"DATE\","

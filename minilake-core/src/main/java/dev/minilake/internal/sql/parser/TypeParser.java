@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.parser;
 
 import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.value.TimeLiteral;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import dev.minilake.sql.DataType.IntervalUnit;
@@ -65,7 +66,8 @@ final class TypeParser extends Grammar {
             case "VARIANT" -> DataType.VARIANT;
             case "INTERVAL" -> interval();
             case "ARRAY", "MAP", "STRUCT" -> complex(name);
-            case "TIME", "GEOMETRY", "GEOGRAPHY" -> throw SqlError.unsupported("the type " + name);
+            case "TIME" -> throw TimeLiteral.unsupportedType();
+            case "GEOMETRY", "GEOGRAPHY" -> throw SqlError.unsupported("the type " + name);
             default -> throw SqlError.of("UNSUPPORTED_DATATYPE", "Unsupported data type \"%s\".", name);
         };
     }

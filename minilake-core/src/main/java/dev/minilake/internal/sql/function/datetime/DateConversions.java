@@ -13,7 +13,6 @@ import static dev.minilake.sql.DataType.INT;
 import static dev.minilake.sql.DataType.STRING;
 import static dev.minilake.sql.DataType.TIMESTAMP;
 import static dev.minilake.sql.DataType.TIMESTAMP_NTZ;
-import static dev.minilake.sql.DataType.VOID;
 
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.function.Builtin;
@@ -29,6 +28,7 @@ import dev.minilake.internal.sql.value.CalendarInterval;
 import dev.minilake.internal.sql.value.DateTimePattern;
 import dev.minilake.internal.sql.value.DateTimes;
 import dev.minilake.internal.sql.value.Intervals;
+import dev.minilake.internal.sql.value.TimeLiteral;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
 import java.math.BigDecimal;
@@ -68,8 +68,8 @@ public final class DateConversions {
                         .defaults(ZERO, ZERO, ZERO, NO_SECONDS)
                         .java(DAY_TO_SECOND, a -> withoutOverflow(() -> dayTimeInterval(a))),
                 mixedInterval("make_interval").java(CALENDAR_INTERVAL, DateConversions::calendarInterval),
-                function("make_timestamp").alias("make_timestamp_ltz").arity(1, 7).rule(call -> make(call, TIMESTAMP)),
-                function("make_timestamp_ntz").arity(1, 6).rule(call -> make(call, TIMESTAMP_NTZ)),
+                function("make_timestamp").alias("make_timestamp_ltz").arity(1, 7).takes(Builtin.Clause.TIME_LITERAL).rule(call -> make(call, TIMESTAMP)),
+                function("make_timestamp_ntz").arity(1, 6).takes(Builtin.Clause.TIME_LITERAL).rule(call -> make(call, TIMESTAMP_NTZ)),
                 function("make_ym_interval", INT, INT)
                         .defaults(ZERO, ZERO)
                         .java(YEAR_TO_MONTH, a -> withoutOverflow(() -> Intervals.period(months(a)))),
@@ -78,8 +78,8 @@ public final class DateConversions {
                 function("to_timestamp_ntz").arity(1, 2).rule(call -> convert(call, TIMESTAMP_NTZ, false)),
                 function("to_unix_timestamp").arity(2).defaults(DEFAULT_PATTERN).rule(DateConversions::unixTimestamp),
                 mixedInterval("try_make_interval").java(CALENDAR_INTERVAL, Exprs.orNull(DateConversions::calendarInterval)),
-                function("try_make_timestamp").alias("try_make_timestamp_ltz").arity(1, 7).rule(call -> make(call, TIMESTAMP)),
-                function("try_make_timestamp_ntz").arity(1, 6).rule(call -> make(call, TIMESTAMP_NTZ)),
+                function("try_make_timestamp").alias("try_make_timestamp_ltz").arity(1, 7).takes(Builtin.Clause.TIME_LITERAL).rule(call -> make(call, TIMESTAMP)),
+                function("try_make_timestamp_ntz").arity(1, 6).takes(Builtin.Clause.TIME_LITERAL).rule(call -> make(call, TIMESTAMP_NTZ)),
                 function("try_to_date").arity(1, 2).rule(call -> convert(call, DATE, true)),
                 function("try_to_timestamp").arity(1, 2).rule(call -> convert(call, TIMESTAMP, true)),
                 function("unix_timestamp").arity(0, 2).rule(DateConversions::unixTimestamp));
@@ -147,10 +147,7 @@ public final class DateConversions {
             return call.cast(call.exactly(0, DATE), type);
         }
         if (call.size() == 2 || (call.size() == 3 && type.equals(TIMESTAMP))) {
-            // The second argument is a TIME, and NULL is the only value of that type that can be written.
-            call.exactly(0, DATE);
-            call.require(1, Types::isVoid, "TIME", VOID);
-            return nullOf(type);
+            return joinDateAndTime(call, type);
         }
         if (call.size() < 6) {
             throw call.wrongCount("6 or 7");
@@ -165,6 +162,18 @@ public final class DateConversions {
             JavaBody make = row -> Times.value(inBounds(() -> localTime(row)).atZone(zone), type);
             return (lenient ? Exprs.orNull(make) : make).apply(a);
         }, fields);
+    }
+
+    private static Expr joinDateAndTime(Call call, DataType type) {
+        Expr date = call.exactly(0, DATE);
+        call.require(1, TimeLiteral.CARRIER::equals, "TIME", TimeLiteral.CARRIER);
+        if (!(call.constant(1) instanceof List<?> seconds)) {
+            return nullOf(type);
+        }
+        TimeLiteral time = TimeLiteral.ofSeconds((BigDecimal) seconds.get(0));
+        call.showAs(call.name() + "(" + call.text(0) + ", " + time + (call.size() == 3 ? ", " + call.text(2) : "") + ")");
+        Expr zone = call.size() == 3 ? call.exactly(2, STRING) : literal(type.equals(TIMESTAMP) ? call.zone().getId() : "Z");
+        return call.java(type, a -> Times.value(a.date(0).atTime(time.time()).atZone(DateTimes.zone(a.string(1))), type), date, zone);
     }
 
     private static LocalDateTime localTime(Args a) {

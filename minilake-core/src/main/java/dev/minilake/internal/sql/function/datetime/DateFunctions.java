@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The clock, and calendar arithmetic written as functions. */
 public final class DateFunctions {
-    private static final String NO_TIME_TYPE = "it needs the type TIME";
+    private static final String NO_TIME_TYPE = "it needs the type TIME, which Spark 4.1 has switched off";
     private static final int SECONDS_PER_DAY = 86_400;
 
     private DateFunctions() {}
