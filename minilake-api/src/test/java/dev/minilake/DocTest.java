@@ -25,7 +25,10 @@ class DocTest {
 
     @Test
     void errorsNameTheWholePath() {
-        Doc task = Doc.parse("{\"job\":{\"tasks\":[{\"key\":7}]}}").doc("job").docs("tasks").get(0);
+        Doc task = Doc.parse("{\"job\":{\"tasks\":[{\"key\":7}]}}")
+                .doc("job")
+                .docs("tasks")
+                .get(0);
         assertThatThrownBy(() -> task.text("key")).hasMessage("Field 'job.tasks[0].key' must be a string, not 7.");
         assertThatThrownBy(() -> task.doc("sql")).hasMessage("Missing required field: job.tasks[0].sql");
     }
@@ -39,7 +42,8 @@ class DocTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "[]", "{", "{\"a\":01}", "{\"a\":1,}", "{\"a\":\"\\x\"}", "{} x", "{\"a\":nul}", "{'a':1}"})
+    @ValueSource(
+            strings = {"", "[]", "{", "{\"a\":01}", "{\"a\":1,}", "{\"a\":\"\\x\"}", "{} x", "{\"a\":nul}", "{'a':1}"})
     void refusesWhatIsNotAJsonObject(String text) {
         assertThatThrownBy(() -> Doc.parse(text)).hasMessageStartingWith("Invalid JSON at line 1, column ");
     }

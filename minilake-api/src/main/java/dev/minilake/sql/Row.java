@@ -19,10 +19,12 @@ public interface Row {
     List<@Nullable Object> values();
 
     /** A cell. */
-    @Nullable Object get(int index);
+    @Nullable
+    Object get(int index);
 
     /** A cell. */
-    @Nullable Object get(String column);
+    @Nullable
+    Object get(String column);
 
     /** A cell, converted. NULL fails for a primitive type. */
     <T> @Nullable T get(int index, Class<T> type);

@@ -20,7 +20,10 @@ class MiniLakeExtensionTest {
 
     @RepeatedTest(8)
     void eachTestHasAFreshLakeThatItsSetUpShares(MiniLake lake, RepetitionInfo repetition) {
-        lake.sql().query("INSERT INTO t VALUES (?)").args(repetition.getCurrentRepetition()).execute();
+        lake.sql()
+                .query("INSERT INTO t VALUES (?)")
+                .args(repetition.getCurrentRepetition())
+                .execute();
         assertThat(lake.sql().query("TABLE t").one(int.class)).isEqualTo(repetition.getCurrentRepetition());
     }
 }

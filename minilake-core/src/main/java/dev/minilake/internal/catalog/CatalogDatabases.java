@@ -161,7 +161,8 @@ final class CatalogDatabases {
         }
         if (!added.isEmpty()) {
             operation.execute(added.stream()
-                    .map(entry -> "(" + DuckTypes.text(key(entry)) + ", " + DuckTypes.text(entry.doc().toJson()) + ")")
+                    .map(entry -> "(" + DuckTypes.text(key(entry)) + ", "
+                            + DuckTypes.text(entry.doc().toJson()) + ")")
                     .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", "")));
         }
     }
@@ -222,7 +223,8 @@ final class CatalogDatabases {
 
     /** The kind, then the name within the catalog, so that renaming a catalog changes one row. */
     private static String key(Entry entry) {
-        return entry.kind() + entry.name().toString().substring(entry.name().catalog().length());
+        return entry.kind()
+                + entry.name().toString().substring(entry.name().catalog().length());
     }
 
     private static String fileName(String catalog) {

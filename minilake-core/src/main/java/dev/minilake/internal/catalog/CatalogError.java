@@ -20,13 +20,12 @@ public final class CatalogError extends MiniLakeException {
     }
 
     public static CatalogError notFound(Kind kind, ObjectName name) {
-        ErrorCode code =
-                switch (kind) {
-                    case CATALOG -> ErrorCode.CATALOG_DOES_NOT_EXIST;
-                    case SCHEMA -> ErrorCode.SCHEMA_DOES_NOT_EXIST;
-                    case TABLE -> ErrorCode.TABLE_DOES_NOT_EXIST;
-                    case VOLUME, FUNCTION -> ErrorCode.RESOURCE_DOES_NOT_EXIST;
-                };
+        ErrorCode code = switch (kind) {
+            case CATALOG -> ErrorCode.CATALOG_DOES_NOT_EXIST;
+            case SCHEMA -> ErrorCode.SCHEMA_DOES_NOT_EXIST;
+            case TABLE -> ErrorCode.TABLE_DOES_NOT_EXIST;
+            case VOLUME, FUNCTION -> ErrorCode.RESOURCE_DOES_NOT_EXIST;
+        };
         String message = kind.title() + " '" + name + "' does not exist.";
         return new CatalogError(code, message, missing(kind, name.quoted()));
     }
@@ -44,19 +43,17 @@ public final class CatalogError extends MiniLakeException {
     }
 
     public static CatalogError exists(Kind kind, ObjectName name) {
-        ErrorCode code =
-                switch (kind) {
-                    case CATALOG -> ErrorCode.CATALOG_ALREADY_EXISTS;
-                    case SCHEMA -> ErrorCode.SCHEMA_ALREADY_EXISTS;
-                    case TABLE -> ErrorCode.TABLE_ALREADY_EXISTS;
-                    case VOLUME, FUNCTION -> ErrorCode.RESOURCE_ALREADY_EXISTS;
-                };
-        String errorClass =
-                switch (kind) {
-                    case TABLE -> "TABLE_OR_VIEW_ALREADY_EXISTS";
-                    case FUNCTION -> "ROUTINE_ALREADY_EXISTS";
-                    case CATALOG, SCHEMA, VOLUME -> kind + "_ALREADY_EXISTS";
-                };
+        ErrorCode code = switch (kind) {
+            case CATALOG -> ErrorCode.CATALOG_ALREADY_EXISTS;
+            case SCHEMA -> ErrorCode.SCHEMA_ALREADY_EXISTS;
+            case TABLE -> ErrorCode.TABLE_ALREADY_EXISTS;
+            case VOLUME, FUNCTION -> ErrorCode.RESOURCE_ALREADY_EXISTS;
+        };
+        String errorClass = switch (kind) {
+            case TABLE -> "TABLE_OR_VIEW_ALREADY_EXISTS";
+            case FUNCTION -> "ROUTINE_ALREADY_EXISTS";
+            case CATALOG, SCHEMA, VOLUME -> kind + "_ALREADY_EXISTS";
+        };
         return new CatalogError(
                 code,
                 kind.title() + " '" + name + "' already exists.",
@@ -92,8 +89,7 @@ public final class CatalogError extends MiniLakeException {
 
     public static CatalogError builtIn(ObjectName name) {
         String message = "'" + name + "' is owned by the system, and cannot be created, changed or deleted.";
-        return new CatalogError(
-                ErrorCode.PERMISSION_DENIED, message, SqlError.of("INSUFFICIENT_PERMISSIONS", message));
+        return new CatalogError(ErrorCode.PERMISSION_DENIED, message, SqlError.of("INSUFFICIENT_PERMISSIONS", message));
     }
 
     /** A rule that has its own error class in SQL, and is a bad parameter in the REST API. */

@@ -53,13 +53,20 @@ public final class CatalogService {
         Doc doc = fields.without(Entry.DETAILS)
                 .withDefault("owner", Ids.USER_NAME)
                 .merge(Doc.of(
-                        kind.idField, id,
-                        "metastore_id", Ids.METASTORE_ID,
-                        "securable_type", kind,
-                        "created_at", now,
-                        "created_by", Ids.USER_NAME,
-                        "updated_at", now,
-                        "updated_by", Ids.USER_NAME));
+                        kind.idField,
+                        id,
+                        "metastore_id",
+                        Ids.METASTORE_ID,
+                        "securable_type",
+                        kind,
+                        "created_at",
+                        now,
+                        "created_by",
+                        Ids.USER_NAME,
+                        "updated_at",
+                        now,
+                        "updated_by",
+                        Ids.USER_NAME));
         return Entry.of(
                 kind,
                 name,
@@ -101,7 +108,8 @@ public final class CatalogService {
             Entry wanted = old.map(entry -> inherit(entry, draft)).orElse(draft);
             return operation.transaction(() -> {
                 Entry made = draft.hasStorage() ? storage(wanted).create(operation, wanted, rows) : wanted;
-                old.filter(entry -> entry.hasStorage() && !(made.hasStorage() && storage(entry).equals(storage(made))))
+                old.filter(entry -> entry.hasStorage()
+                                && !(made.hasStorage() && storage(entry).equals(storage(made))))
                         .ifPresent(entry -> storage(entry).drop(operation, entry));
                 metastore.commit(operation, old.stream().toList(), List.of(made));
                 return made;
@@ -131,8 +139,8 @@ public final class CatalogService {
             Entry root = requireChangeable(kind, from);
             requireFree(kind, to);
             if (kind != Kind.CATALOG && !from.catalog().equals(to.catalog())) {
-                throw CatalogError.invalid(SqlError.of(
-                        "UC_INVALID_NAMESPACE", "Cannot move %s to another catalog.", from.quoted()));
+                throw CatalogError.invalid(
+                        SqlError.of("UC_INVALID_NAMESPACE", "Cannot move %s to another catalog.", from.quoted()));
             }
             List<Entry> before = metastore.family(root);
             List<Entry> after = new ArrayList<>();
@@ -175,7 +183,9 @@ public final class CatalogService {
                 return root;
             }
             operation.transaction(() -> {
-                family.stream().filter(Entry::hasStorage).forEach(table -> storage(table).drop(operation, table));
+                family.stream()
+                        .filter(Entry::hasStorage)
+                        .forEach(table -> storage(table).drop(operation, table));
                 metastore.commit(operation, family, List.of());
             });
             if (kind == Kind.SCHEMA) {

@@ -40,6 +40,7 @@ public final class DuckNames {
 
     /** A column called rowid would hide the row ids that UPDATE and DELETE need. */
     public static String column(String name) {
-        return DuckTypes.name(ObjectName.fold(name).startsWith("rowid") && name.substring(5).isBlank() ? name + " " : name);
+        return DuckTypes.name(
+                ObjectName.fold(name).startsWith("rowid") && name.substring(5).isBlank() ? name + " " : name);
     }
 }

@@ -73,7 +73,9 @@ public final class Entry {
             if (kind == Kind.TABLE) {
                 result = result.with(
                         "columns",
-                        doc.docs("columns").stream().map(c -> c.without(DETAILS)).toList());
+                        doc.docs("columns").stream()
+                                .map(c -> c.without(DETAILS))
+                                .toList());
             }
             shown = result;
         }
@@ -183,8 +185,7 @@ public final class Entry {
     public Entry withColumns(List<TableColumn> changed) {
         List<Doc> infos = new ArrayList<>();
         changed.forEach(column -> infos.add(column.write(infos.size())));
-        boolean sameShape =
-                changed.stream().map(TableColumn::field).toList().equals(fields());
+        boolean sameShape = changed.stream().map(TableColumn::field).toList().equals(fields());
         return new Entry(
                 kind,
                 name,

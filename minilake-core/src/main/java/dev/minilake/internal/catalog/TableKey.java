@@ -14,6 +14,13 @@ public record TableKey(
     private static final String PRIMARY = "primary_key_constraint";
     private static final String FOREIGN = "foreign_key_constraint";
 
+    public TableKey {
+        if (columns.isEmpty() || (parent != null && parentColumns.size() != columns.size())) {
+            throw CatalogError.invalid(SqlError.of(
+                    "INVALID_PARAMETER_VALUE", "The key '%s' needs child_columns, and as many parent_columns.", name));
+        }
+    }
+
     public static List<TableKey> of(Entry table) {
         return table.doc().docs(FIELD).stream().map(TableKey::read).toList();
     }
@@ -24,7 +31,9 @@ public record TableKey(
 
     /** The table with these keys in place of those it had. */
     public static Entry set(Entry table, List<TableKey> keys) {
-        return table.with(FIELD, keys.isEmpty() ? null : keys.stream().map(TableKey::write).toList());
+        return table.with(
+                FIELD,
+                keys.isEmpty() ? null : keys.stream().map(TableKey::write).toList());
     }
 
     public boolean isPrimary() {

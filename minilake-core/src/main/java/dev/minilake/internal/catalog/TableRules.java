@@ -17,7 +17,9 @@ public final class TableRules {
         List<Field> fields = table.fields();
         if (fields.isEmpty() && "MANAGED".equals(table.tableType())) {
             throw CatalogError.invalid(SqlError.of(
-                    "DELTA_EMPTY_DATA", "The table %s needs at least one column.", table.name().quoted()));
+                    "DELTA_EMPTY_DATA",
+                    "The table %s needs at least one column.",
+                    table.name().quoted()));
         }
         requireDistinct(fields);
         if (table.isStored()) {

@@ -12,10 +12,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The spellings of a type in the catalog: Spark's JSON, which Delta shares, {@code type_text} and {@code type_name}. */
+/** The catalog's spellings of a type: Spark's JSON, which Delta shares, {@code type_text} and {@code type_name}. */
 public final class TypeJson {
-    private static final Pattern SIZED =
-            Pattern.compile("(decimal|char|varchar)\\((\\d{1,9})(?:,\\s*(\\d{1,2}))?\\)");
+    private static final Pattern SIZED = Pattern.compile("(decimal|char|varchar)\\((\\d{1,9})(?:,\\s*(\\d{1,2}))?\\)");
     private static final String UNIT = "(year|month|day|hour|minute|second)";
     private static final Pattern INTERVAL = Pattern.compile("interval " + UNIT + "(?: to " + UNIT + ")?");
 

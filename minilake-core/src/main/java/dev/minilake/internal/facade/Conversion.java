@@ -67,7 +67,8 @@ record Conversion(String column, ZoneId zone) {
         }
     }
 
-    @Nullable Object convert(@Nullable Object value, DataType from, Type to) {
+    @Nullable
+    Object convert(@Nullable Object value, DataType from, Type to) {
         Class<?> raw = rawClass(to);
         if (raw == Optional.class) {
             return Optional.ofNullable(convert(value, from, argument(to, 0)));

@@ -30,7 +30,8 @@ record Header(List<Field> columns, ZoneId zone) {
             throw new MiniLakeException(
                     ErrorCode.INVALID_PARAMETER_VALUE,
                     (found.length == 0 ? "No column" : "More than one column") + " is called '" + name
-                            + "'. The columns are " + columns.stream().map(Field::name).toList() + ".");
+                            + "'. The columns are "
+                            + columns.stream().map(Field::name).toList() + ".");
         }
         return found[0];
     }

@@ -71,7 +71,8 @@ final class JavaParameters {
         } else if (value instanceof Map<?, ?> map) {
             Parameter keys = array(map.keySet());
             Parameter values = array(map.values());
-            DataType type = DataType.map(keys.type().elementType(), values.type().elementType());
+            DataType type =
+                    DataType.map(keys.type().elementType(), values.type().elementType());
             return typed(type, Values.map(items(keys), items(values)));
         } else if (value instanceof Record record) {
             return struct(record);
@@ -115,7 +116,8 @@ final class JavaParameters {
         if (common == null || !alike) {
             throw invalid("Cannot bind a collection that mixes the types " + types + ".");
         }
-        return typed(DataType.array(common), elements.stream().map(Parameter::value).toList());
+        return typed(
+                DataType.array(common), elements.stream().map(Parameter::value).toList());
     }
 
     private static Parameter struct(Record record) {

@@ -51,7 +51,8 @@ final class ResultRow implements Row {
     @Override
     public <T> @Nullable T get(int index, Class<T> type) {
         Object cell = get(index);
-        return Conversion.boxed(type).cast(conversion(index).convert(cell, columns().get(index).type(), type));
+        return Conversion.boxed(type)
+                .cast(conversion(index).convert(cell, columns().get(index).type(), type));
     }
 
     @Override

@@ -23,7 +23,8 @@ record RowList(List<Field> columns, List<Row> rows) implements Result {
 
     @Override
     public long affectedRows() {
-        boolean counted = rows.size() == 1 && "num_affected_rows".equals(columns.get(0).name());
+        boolean counted =
+                rows.size() == 1 && "num_affected_rows".equals(columns.get(0).name());
         return counted && rows.get(0).get(0) instanceof Long count ? count : 0;
     }
 
@@ -46,14 +47,20 @@ record RowList(List<Field> columns, List<Row> rows) implements Result {
                         .mapToObj(i -> fit(((ResultRow) row).text(i)))
                         .toList()));
         int[] widths = IntStream.range(0, columns.size())
-                .map(i -> lines.stream().mapToInt(line -> width(line.get(i))).max().orElse(0))
+                .map(i -> lines.stream()
+                        .mapToInt(line -> width(line.get(i)))
+                        .max()
+                        .orElse(0))
                 .toArray();
         String rule = Arrays.stream(widths)
                 .mapToObj(width -> "-".repeat(width + 2))
                 .collect(Collectors.joining("+", "+", "+\n"));
         StringBuilder table = new StringBuilder("\n" + rule + draw(lines.get(0), widths) + rule);
         lines.stream().skip(1).forEach(line -> table.append(draw(line, widths)));
-        return table + (rows.isEmpty() ? "" : rule) + rows.size() + (rows.size() == 1 ? " row" : " rows")
+        return table
+                + (rows.isEmpty() ? "" : rule)
+                + rows.size()
+                + (rows.size() == 1 ? " row" : " rows")
                 + (rows.size() > ROWS_SHOWN ? ", the first " + ROWS_SHOWN + " shown" : "");
     }
 
@@ -62,7 +69,9 @@ record RowList(List<Field> columns, List<Row> rows) implements Result {
         for (int i = 0; i < widths.length; i++) {
             String padding = " ".repeat(widths[i] - width(cells.get(i)));
             boolean right = Types.isNumeric(columns.get(i).type());
-            line.append(' ').append(right ? padding + cells.get(i) : cells.get(i) + padding).append(" |");
+            line.append(' ')
+                    .append(right ? padding + cells.get(i) : cells.get(i) + padding)
+                    .append(" |");
         }
         return line.append('\n').toString();
     }

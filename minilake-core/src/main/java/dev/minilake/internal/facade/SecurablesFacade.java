@@ -26,9 +26,28 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
     static final int PAGE_SIZE = 1000;
     // An update ignores these: clients such as Terraform send back what they read.
     private static final String[] FIXED = {
-        "name", "new_name", "full_name", "catalog_name", "schema_name", "id", "schema_id", "table_id", "volume_id",
-        "metastore_id", "securable_type", "created_at", "created_by", "catalog_type", "table_type", "volume_type",
-        "columns", "data_source_format", "view_definition", "storage_location", "storage_root", "table_constraints",
+        "name",
+        "new_name",
+        "full_name",
+        "catalog_name",
+        "schema_name",
+        "id",
+        "schema_id",
+        "table_id",
+        "volume_id",
+        "metastore_id",
+        "securable_type",
+        "created_at",
+        "created_by",
+        "catalog_type",
+        "table_type",
+        "volume_type",
+        "columns",
+        "data_source_format",
+        "view_definition",
+        "storage_location",
+        "storage_root",
+        "table_constraints",
         "_minilake"
     };
 
@@ -51,13 +70,11 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
 
     @Override
     public T create(Doc request) {
-        ObjectName name =
-                switch (kind) {
-                    case CATALOG -> ObjectName.of(request.text("name"));
-                    case SCHEMA -> ObjectName.of(request.text("catalog_name"), request.text("name"));
-                    default ->
-                        ObjectName.of(request.text("catalog_name"), request.text("schema_name"), request.text("name"));
-                };
+        ObjectName name = switch (kind) {
+            case CATALOG -> ObjectName.of(request.text("name"));
+            case SCHEMA -> ObjectName.of(request.text("catalog_name"), request.text("name"));
+            default -> ObjectName.of(request.text("catalog_name"), request.text("schema_name"), request.text("name"));
+        };
         Entry draft = draft(name, checked(request));
         return show(engine.run(operation -> catalog.create(operation, draft)));
     }
@@ -76,7 +93,8 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
     public T update(String fullName, Doc changes) {
         ObjectName name = ObjectName.parse(kind, fullName);
         Doc fields = checked(changes).without(FIXED);
-        ObjectName target = changes.findText("new_name").map(name.parent()::child).orElse(name);
+        ObjectName target =
+                changes.findText("new_name").map(name.parent()::child).orElse(name);
         UnaryOperator<Entry> edit = entry -> {
             Entry edited = entry;
             for (Map.Entry<String, ?> field : fields.asMap().entrySet()) {

@@ -47,7 +47,6 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
         String type = oneOf(request, "table_type", TYPES);
         Entry draft = super.draft(name, request.without("columns").with("table_type", type));
         catalog.requireFree(Kind.TABLE, name);
-        request.docs("table_constraints");
         switch (type) {
             case "VIEW" -> {
                 return view(draft, request.text("view_definition"));
@@ -114,7 +113,14 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
                 type(name, info),
                 info.findFlag("nullable").orElse(true),
                 info.findText("comment").orElse(null));
-        TableColumn column = new TableColumn(field, json(info).findDoc("metadata").orElse(Doc.EMPTY), info);
+        TableColumn column =
+                new TableColumn(field, json(info).findDoc("metadata").orElse(Doc.EMPTY), info);
+        // Read now, so that metadata of a wrong type fails this request and not later statements.
+        column.defaultSql();
+        column.generatedSql();
+        if (column.identity().filter(identity -> identity.step() == 0).isPresent()) {
+            throw invalid("The identity step of column '" + name + "' must not be 0.");
+        }
         return column.withTags(Map.of())
                 .withPartitionIndex(column.partitionIndex().map(Long::intValue).orElse(null));
     }

@@ -23,7 +23,8 @@ final class ManagedStorage implements TableStorage {
             reshape(operation, table, rows);
             return table;
         }
-        String columns = join(table.columns(), c -> name(c) + " " + type(c) + (c.field().nullable() ? "" : " NOT NULL"));
+        String columns =
+                join(table.columns(), c -> name(c) + " " + type(c) + (c.field().nullable() ? "" : " NOT NULL"));
         operation.execute("CREATE OR REPLACE TABLE " + DuckNames.table(table.name()) + " (" + columns + ")");
         return table;
     }
@@ -106,7 +107,8 @@ final class ManagedStorage implements TableStorage {
         }
 
         private long update(String rows, List<Integer> positions) {
-            List<TableColumn> changed = positions.stream().map(entry.columns()::get).toList();
+            List<TableColumn> changed =
+                    positions.stream().map(entry.columns()::get).toList();
             return operation.execute("UPDATE " + table() + " AS target SET "
                     + join(changed, column -> name(column) + " = given." + name(column))
                     + " FROM (" + rows + ") AS given(" + join(entry.columns(), ManagedStorage::name) + ", " + ID

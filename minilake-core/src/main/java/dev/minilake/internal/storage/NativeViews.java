@@ -41,12 +41,14 @@ final class NativeViews implements TableStorage {
     }
 
     private static void define(Operation operation, Entry view, ObjectName name) {
-        String columns = view.columns().stream().map(c -> DuckTypes.name(c.name())).collect(Collectors.joining(", "));
+        String columns =
+                view.columns().stream().map(c -> DuckTypes.name(c.name())).collect(Collectors.joining(", "));
         operation.execute("CREATE OR REPLACE VIEW " + DuckNames.table(name) + " (" + columns + ") AS "
                 + view.details().text(Entry.NATIVE_VIEW));
     }
 
     private static SqlError refusal(Entry view) {
-        return SqlError.unsupported("using " + view.name().quoted() + ", a view in the duckdb dialect, from Databricks SQL");
+        return SqlError.unsupported(
+                "using " + view.name().quoted() + ", a view in the duckdb dialect, from Databricks SQL");
     }
 }

@@ -39,7 +39,8 @@ final class UnreadStorage implements TableStorage {
     }
 
     private static SqlError refusal(Entry table) {
-        return SqlError.unsupported("reading or writing the external "
-                + table.doc().text("data_source_format") + " table " + table.name().quoted());
+        return SqlError.unsupported(
+                "reading or writing the external " + table.doc().text("data_source_format") + " table "
+                        + table.name().quoted());
     }
 }

@@ -94,7 +94,8 @@ public final class DocumentStore implements AutoCloseable {
         }
     }
 
-    @Nullable Doc change(Documents documents, String id, @Nullable Doc doc) {
+    @Nullable
+    Doc change(Documents documents, String id, @Nullable Doc doc) {
         Doc before = apply(documents, id, doc);
         pending.add(new Change(documents, id, before, doc));
         return before;

@@ -21,16 +21,20 @@ public final class LakeDirectory implements AutoCloseable {
 
     private final Path root;
     private final @Nullable DirectoryLock lock;
+    private final Thread sweeper;
 
     private LakeDirectory(Path root, @Nullable DirectoryLock lock) {
         this.root = root;
         this.lock = lock;
+        this.sweeper = new Thread(() -> Disk.delete(root), "minilake-sweeper");
     }
 
-    /** A new folder that {@link #close()} deletes. */
+    /** A new folder that {@link #close()} deletes, or else the JVM as it exits: nobody closes a lake in JShell. */
     public static LakeDirectory temporary() {
         try {
-            return new LakeDirectory(Files.createTempDirectory("minilake-").toRealPath(), null);
+            LakeDirectory directory = new LakeDirectory(Files.createTempDirectory("minilake-").toRealPath(), null);
+            Runtime.getRuntime().addShutdownHook(directory.sweeper);
+            return directory;
         } catch (IOException e) {
             throw Disk.failure("create a folder in", Path.of(System.getProperty("java.io.tmpdir")), e);
         }
@@ -116,6 +120,7 @@ public final class LakeDirectory implements AutoCloseable {
     public void close() {
         if (lock == null) {
             Disk.delete(root);
+            dismissSweeper();
             return;
         }
         try (DirectoryLock held = lock) {
@@ -124,6 +129,14 @@ public final class LakeDirectory implements AutoCloseable {
             }
         } catch (IOException e) {
             throw Disk.failure("unlock", root, e);
+        }
+    }
+
+    private boolean dismissSweeper() {
+        try {
+            return Runtime.getRuntime().removeShutdownHook(sweeper);
+        } catch (IllegalStateException alreadyExiting) {
+            return false;
         }
     }
 

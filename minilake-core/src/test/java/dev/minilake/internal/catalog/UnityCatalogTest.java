@@ -30,23 +30,45 @@ class UnityCatalogTest {
         Table table = lake.tables().create(Doc.parse("""
                 {"catalog_name": "SALES", "schema_name": "store", "name": "Orders", "table_type": "MANAGED",
                  "storage_location": "/data/orders", "later": {"field": [1]},
-                 "columns": [{"name": "Amount", "type_text": "DECIMAL(10,2)", "nullable": false, "comment": "Net"}]}"""));
+                 "columns": [{"name": "Amount", "type_text": "DECIMAL(10,2)",
+                              "nullable": false, "comment": "Net"}]}"""));
         lake.sql().execute("INSERT INTO sales.store.orders VALUES (459.9)");
 
-        assertThat(lake.sql().query("TABLE sales.store.orders").one(String.class)).isEqualTo("459.90");
+        assertThat(lake.sql().query("TABLE sales.store.orders").one(String.class))
+                .isEqualTo("459.90");
         assertThat(table.doc().numbers("later", "field")).containsExactly(1L);
-        assertThat(table.columns().get(0).doc()).isEqualTo(Doc.of(
-                "name", "Amount", "type_text", "decimal(10,2)", "type_name", "DECIMAL", "type_precision", 10,
-                "type_scale", 2, "position", 0, "nullable", false, "comment", "Net", "type_json",
-                "{\"name\":\"Amount\",\"type\":\"decimal(10,2)\",\"nullable\":false,\"metadata\":{\"comment\":\"Net\"}}"));
+        assertThat(table.columns().get(0).doc())
+                .isEqualTo(
+                        Doc.of(
+                                "name",
+                                "Amount",
+                                "type_text",
+                                "decimal(10,2)",
+                                "type_name",
+                                "DECIMAL",
+                                "type_precision",
+                                10,
+                                "type_scale",
+                                2,
+                                "position",
+                                0,
+                                "nullable",
+                                false,
+                                "comment",
+                                "Net",
+                                "type_json",
+                                "{\"name\":\"Amount\",\"type\":\"decimal(10,2)\"," + "\"nullable\":false,\"metadata\":{\"comment\":\"Net\"}}"));
     }
 
     @Test
     void whatSqlMakesShowsInTheApi(MiniLake lake) {
         lake.sql().script("CREATE TABLE t (a INT, p DATE) PARTITIONED BY (p); CREATE VIEW v AS SELECT  a FROM t");
-        assertThat(lake.tables().get("main.default.t").columns().get(1).doc().number("partition_index")).isZero();
+        assertThat(lake.tables().get("main.default.t").columns().get(1).doc().number("partition_index"))
+                .isZero();
         assertThat(lake.tables().get("MAIN.default.V").viewDefinition()).contains("SELECT  a FROM t");
-        assertThat(lake.tables().summaries("main", "def%", "_", PageRequest.first(0)).items())
+        assertThat(lake.tables()
+                        .summaries("main", "def%", "_", PageRequest.first(0))
+                        .items())
                 .extracting(summary -> summary.text("table_type"))
                 .containsExactly("MANAGED", "VIEW");
     }
@@ -60,7 +82,8 @@ class UnityCatalogTest {
         lake.tables().create(full, Column.of(name, "INT"));
         String quoted = "`" + full.replace(".", "`.`") + "`";
         lake.sql().execute("INSERT INTO " + quoted + " VALUES (1)");
-        assertThat(lake.sql().query("TABLE " + quoted.toUpperCase(Locale.ROOT)).one(int.class)).isEqualTo(1);
+        assertThat(lake.sql().query("TABLE " + quoted.toUpperCase(Locale.ROOT)).one(int.class))
+                .isEqualTo(1);
     }
 
     @Test
@@ -83,7 +106,8 @@ class UnityCatalogTest {
         List.of("a", "b", "c").forEach(lake.catalogs()::create);
         Page<Catalog> first = lake.catalogs().list(PageRequest.first(2));
         lake.catalogs().delete("a");
-        Page<Catalog> second = lake.catalogs().list(PageRequest.of(2, first.nextPageToken().orElseThrow()));
+        Page<Catalog> second =
+                lake.catalogs().list(PageRequest.of(2, first.nextPageToken().orElseThrow()));
         assertThat(second.items()).extracting(Catalog::name).containsExactly("c", "main");
         assertThat(second.nextPageToken()).isEmpty();
         assertThatThrownBy(() -> lake.catalogs().list(PageRequest.of(2, "?"))).hasMessageContaining("page_token");
@@ -107,7 +131,8 @@ class UnityCatalogTest {
     @Test
     void aViewMadeThroughTheApiReadsItsOwnSchema(MiniLake lake) {
         lake.sql().script("CREATE SCHEMA s; CREATE TABLE s.t AS SELECT 7L AS a");
-        assertThat(lake.tables().createView("main.s.v", "SELECT a FROM t").columns()).hasToString("[a bigint]");
+        assertThat(lake.tables().createView("main.s.v", "SELECT a FROM t").columns())
+                .hasToString("[a bigint]");
         assertThat(lake.sql().query("TABLE s.v").one(long.class)).isEqualTo(7);
     }
 

@@ -7,16 +7,21 @@ import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
 import dev.minilake.junit.WithMiniLake;
 import dev.minilake.sql.Sql;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @WithMiniLake
 @Timeout(120)
@@ -45,7 +50,8 @@ class ConcurrencyTest {
         sql.execute("CREATE TABLE t AS SELECT 1 AS a");
         Future<?> replacing = threads.submit(() -> {
             for (int i = 0; i < 60; i++) {
-                sql.script("CREATE OR REPLACE TABLE t AS SELECT 'x' AS a, 2 AS b; CREATE OR REPLACE TABLE t AS SELECT 1 AS a");
+                sql.script(
+                        "CREATE OR REPLACE TABLE t AS SELECT 'x' AS a, 2 AS b;" + " CREATE OR REPLACE TABLE t AS SELECT 1 AS a");
             }
         });
         do {
@@ -61,7 +67,8 @@ class ConcurrencyTest {
                 .<Future<?>>map(statement -> threads.submit(() -> lake.sql().execute(statement)))
                 .toList();
         Thread.sleep(300);
-        assertThatThrownBy(() -> lake.sql().query("SELECT * FROM range(1000000000000)").forEach(row -> lake.reset()))
+        assertThatThrownBy(() ->
+                        lake.sql().query("SELECT * FROM range(1000000000000)").forEach(row -> lake.reset()))
                 .hasMessage("The statement was cancelled.");
         // One that had not yet begun would start on the fresh lake, so reset until all have ended.
         while (!running.stream().allMatch(Future::isDone)) {
@@ -72,10 +79,27 @@ class ConcurrencyTest {
         assertThat(lake.schemas().exists("main.s")).isFalse();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aResultOutlivesItsCatalog(boolean durable, @TempDir Path folder) {
+        try (MiniLake lake = durable ? MiniLake.builder().dataDirectory(folder).start() : MiniLake.start()) {
+            lake.sql().execute("CREATE TABLE t AS SELECT * FROM range(1500000)");
+            AtomicLong rows = new AtomicLong();
+            lake.sql().query("TABLE t").forEach(row -> {
+                if (rows.getAndIncrement() == 0) {
+                    lake.sql().script("DROP CATALOG main CASCADE; CREATE CATALOG main; CREATE TABLE t AS SELECT 7 a");
+                }
+            });
+            assertThat(rows).hasValue(1_500_000);
+            assertThat(lake.sql().query("TABLE t").one(int.class)).isEqualTo(7);
+        }
+    }
+
     @Test
     void aTimedOutWriteLeavesNothing(Sql sql) {
         sql.execute("SET STATEMENT_TIMEOUT = 1");
-        assertThatThrownBy(() -> sql.execute("CREATE TABLE t AS " + ENDLESS)).hasMessageStartingWith("[QUERY_EXECUTION_TIMEOUT_EXCEEDED]");
+        assertThatThrownBy(() -> sql.execute("CREATE TABLE t AS " + ENDLESS))
+                .hasMessageStartingWith("[QUERY_EXECUTION_TIMEOUT_EXCEEDED]");
         sql.script("RESET; CREATE TABLE t AS SELECT 1 AS a");
         assertThat(sql.query("TABLE t").one(int.class)).isEqualTo(1);
     }

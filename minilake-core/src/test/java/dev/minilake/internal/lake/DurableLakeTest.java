@@ -77,7 +77,9 @@ class DurableLakeTest {
     void refusesADamagedCatalogAndKeepsIt() throws IOException {
         open().close();
         Path file = Files.writeString(folder.resolve("catalogs/main.duckdb"), "not a database");
-        assertThatThrownBy(this::open).hasMessageContaining("Cannot open the catalog").hasMessageContaining("main.duckdb");
+        assertThatThrownBy(this::open)
+                .hasMessageContaining("Cannot open the catalog")
+                .hasMessageContaining("main.duckdb");
         assertThat(file).hasContent("not a database");
     }
 
@@ -109,13 +111,24 @@ class DurableLakeTest {
                 child.destroyForcibly().waitFor();
             }
             try (MiniLake lake = open()) {
-                assertThat(lake.sql().query("SELECT count(DISTINCT n) FROM log WHERE n <= ?").args(acknowledged).one(int.class))
+                assertThat(lake.sql()
+                                .query("SELECT count(DISTINCT n) FROM log WHERE n <= ?")
+                                .args(acknowledged)
+                                .one(int.class))
                         .isEqualTo(acknowledged);
-                assertThat(lake.sql().query("SELECT count(*) = count(DISTINCT id) FROM log").one(boolean.class)).isTrue();
-                assertThat(lake.tables().exists("main.default.t" + acknowledged)).isTrue();
-                for (String table : lake.sql().query("SELECT table_catalog || '.default.' || table_name"
-                                + " FROM system.information_schema.tables WHERE table_name <> 'log'").list(String.class)) {
-                    assertThat(lake.sql().execute("TABLE " + table).rows()).as(table).hasSize(100);
+                assertThat(lake.sql()
+                                .query("SELECT count(*) = count(DISTINCT id) FROM log")
+                                .one(boolean.class))
+                        .isTrue();
+                assertThat(lake.tables().exists("main.default.t" + acknowledged))
+                        .isTrue();
+                for (String table : lake.sql()
+                        .query("SELECT table_catalog || '.default.' || table_name"
+                                + " FROM system.information_schema.tables WHERE table_name <> 'log'")
+                        .list(String.class)) {
+                    assertThat(lake.sql().execute("TABLE " + table).rows())
+                            .as(table)
+                            .hasSize(100);
                 }
             }
         }
@@ -144,7 +157,10 @@ class DurableLakeTest {
         private Writer() {}
 
         public static void main(String[] arguments) {
-            Sql sql = MiniLake.builder().dataDirectory(Path.of(arguments[0])).start().sql();
+            Sql sql = MiniLake.builder()
+                    .dataDirectory(Path.of(arguments[0]))
+                    .start()
+                    .sql();
             sql.execute("CREATE TABLE IF NOT EXISTS log (id BIGINT GENERATED ALWAYS AS IDENTITY, n INT)");
             for (int n = sql.query("SELECT count(*) + 1 FROM log").one(int.class); n > 0; n++) {
                 sql.script("""

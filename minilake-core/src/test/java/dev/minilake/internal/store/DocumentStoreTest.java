@@ -63,7 +63,8 @@ class DocumentStoreTest {
         Path file = folder.resolve("journal");
         DocumentStore store = DocumentStore.open(file);
         store.collection("jobs").put("1", Doc.EMPTY);
-        store.atomically(() -> LongStream.range(0, 1500).map(i -> store.nextNumber("runs")).sum());
+        store.atomically(() ->
+                LongStream.range(0, 1500).map(i -> store.nextNumber("runs")).sum());
         assertThat(Files.size(file)).isLessThan(300);
         DocumentStore reopened = DocumentStore.open(file);
         assertThat(reopened.nextNumber("runs")).isEqualTo(1501);

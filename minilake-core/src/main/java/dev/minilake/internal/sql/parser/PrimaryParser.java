@@ -172,7 +172,8 @@ final class PrimaryParser extends Grammar {
             return new Expression.Cast(primary(), type, false, position);
         }
         Name name = nameInExpression();
-        if (in.at("(")) {
+        // No call starts with a query, but the source of an INSERT may follow the last name of REPLACE ON.
+        if (in.at("(") && !(name.parts().size() > 1 && in.at("(", "SELECT"))) {
             return new CallParser(in).call(name);
         }
         if (name.isPlain() && in.at(".", "*")) {

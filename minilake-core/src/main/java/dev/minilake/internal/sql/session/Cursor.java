@@ -12,7 +12,8 @@ public interface Cursor extends AutoCloseable {
     List<DataType.Field> columns();
 
     /** The next row, as the Java values of {@link DataType.Kind}, or null after the last. A query may still fail. */
-    @Nullable Object @Nullable [] next();
+    @Nullable
+    Object @Nullable [] next();
 
     /** Whether the rows come from a query that is still running. */
     default boolean isLive() {

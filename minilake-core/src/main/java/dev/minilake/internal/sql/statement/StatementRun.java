@@ -83,7 +83,8 @@ final class StatementRun implements Execution {
     private MiniLakeException explain(Operation started, MiniLakeException failure) {
         if (started.isCancelled()) {
             return finished.isCompletedExceptionally()
-                    ? SqlError.of("QUERY_EXECUTION_TIMEOUT_EXCEEDED", "The statement ran longer than STATEMENT_TIMEOUT.")
+                    ? SqlError.of(
+                            "QUERY_EXECUTION_TIMEOUT_EXCEEDED", "The statement ran longer than STATEMENT_TIMEOUT.")
                     : Operation.cancelled();
         }
         return failure instanceof CatalogError error ? error.inSql() : failure;

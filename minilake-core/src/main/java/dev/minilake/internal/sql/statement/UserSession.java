@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** A session's state and running statements. The lake holds no reference to it, so one that is dropped costs nothing. */
+/** A session's state and running statements. The lake holds no reference to it, so a forgotten one costs nothing. */
 final class UserSession implements Session {
     private final SqlService service;
     private final SessionState first;

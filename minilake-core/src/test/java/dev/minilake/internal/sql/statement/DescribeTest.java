@@ -36,17 +36,31 @@ class DescribeTest {
     void describeHasTheRowsThatDbtReads(Sql sql) {
         assertThat(sql.query("DESCRIBE EXTENDED t").list())
                 .extracting(row -> row.get(0) + "=" + row.get(1))
-                .containsSubsequence("id=bigint", "# Partition Information=", "n=int", "Type=MANAGED", "Provider=delta", "Owner=minilake-user");
+                .containsSubsequence(
+                        "id=bigint",
+                        "# Partition Information=",
+                        "n=int",
+                        "Type=MANAGED",
+                        "Provider=delta",
+                        "Owner=minilake-user");
         Doc json = Doc.parse(sql.query("DESCRIBE TABLE EXTENDED t AS JSON").one(String.class));
-        assertThat(json.docs("columns").get(1).doc("type", "element_type")).isEqualTo(Doc.of("name", "decimal", "precision", 5, "scale", 2));
-        assertThat(sql.query("SHOW TABLE EXTENDED IN main.default LIKE 'a|t'").one().get("information", String.class))
-                .contains("\nComment: Tee\n", "\n |-- id: long (nullable = false)\n", "\n |    |-- element: decimal(5,2)");
+        assertThat(json.docs("columns").get(1).doc("type", "element_type"))
+                .isEqualTo(Doc.of("name", "decimal", "precision", 5, "scale", 2));
+        assertThat(sql.query("SHOW TABLE EXTENDED IN main.default LIKE 'a|t'")
+                        .one()
+                        .get("information", String.class))
+                .contains(
+                        "\nComment: Tee\n",
+                        "\n |-- id: long (nullable = false)\n",
+                        "\n |    |-- element: decimal(5,2)");
     }
 
     @Test
     void driversGetColumnsByName(Sql sql) {
-        Row id = sql.query("SHOW COLUMNS IN CATALOG main SCHEMA LIKE 'def*' TABLE LIKE '.' LIKE 'id'").one();
-        assertThat(Stream.of("columnType", "columnSize", "isNullable", "isAutoIncrement").map(id::get))
+        Row id = sql.query("SHOW COLUMNS IN CATALOG main SCHEMA LIKE 'def*' TABLE LIKE '.' LIKE 'id'")
+                .one();
+        assertThat(Stream.of("columnType", "columnSize", "isNullable", "isAutoIncrement")
+                        .map(id::get))
                 .containsExactly("BIGINT", 19, "false", "YES");
     }
 
@@ -57,7 +71,8 @@ class DescribeTest {
         List<Row> views = sql.query("SHOW TABLES IN information_schema").list();
         assertThat(views).hasSizeGreaterThan(20).allSatisfy(view -> {
             String name = "system.information_schema." + view.get("tableName");
-            assertThat(sql.execute("TABLE " + name).columns()).hasSameSizeAs(sql.execute("DESCRIBE " + name).rows());
+            assertThat(sql.execute("TABLE " + name).columns())
+                    .hasSameSizeAs(sql.execute("DESCRIBE " + name).rows());
         });
     }
 }

@@ -21,18 +21,22 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DuckDialectTest {
     @RegisterExtension
-    static final MiniLakeExtension LAKES = new MiniLakeExtension(MiniLake.builder().dialect(Dialect.DUCKDB));
+    static final MiniLakeExtension LAKES =
+            new MiniLakeExtension(MiniLake.builder().dialect(Dialect.DUCKDB));
 
     @Test
     void runsDuckDbSqlOnTablesOfTheCatalog(MiniLake lake) {
         lake.tables().create("main.default.t", Column.of("n", "INT"), Column.of("s", "VARCHAR(9)"));
-        lake.sql().script("INSERT INTO main.default.t VALUES (7, $$a;b$$); /* ; */ UPDATE default.t SET s = s || '\\';");
+        lake.sql()
+                .script("INSERT INTO main.default.t VALUES (7, $$a;b$$); /* ; */ UPDATE default.t SET s = s || '\\';");
         Row row = lake.sql()
-                .query("SELECT n // :by, s, {'a b': [sum(n) OVER ()]}, row(1, 'x'), INTERVAL 1 DAY, [1, 2]::INT[2] FROM t")
+                .query(
+                        "SELECT n // :by, s, {'a b': [sum(n) OVER ()]}, row(1, 'x')," + " INTERVAL 1 DAY, [1, 2]::INT[2] FROM t")
                 .bind("by", 2)
                 .one();
-        assertThat(row.values()).containsExactly(
-                3, "a;b\\", List.of(List.of(new BigDecimal(7))), List.of(1, "x"), "1 day", List.of(1, 2));
+        assertThat(row.values())
+                .containsExactly(
+                        3, "a;b\\", List.of(List.of(new BigDecimal(7))), List.of(1, "x"), "1 day", List.of(1, 2));
     }
 
     @Test
@@ -43,7 +47,8 @@ class DuckDialectTest {
                 ALTER TABLE a ADD COLUMN at_time TIMESTAMPTZ; ALTER TABLE a RENAME TO b;
                 CREATE VIEW v AS FROM b SELECT n; CREATE TABLE gone AS SELECT 1; DROP TABLE gone""");
         assertThat(lake.tables().list("my-shop", "s")).extracting(Table::name).containsExactly("b", "v");
-        assertThat(lake.tables().get("my-shop.s.b").columns()).hasToString("[id string, n int NOT NULL, at_time timestamp]");
+        assertThat(lake.tables().get("my-shop.s.b").columns())
+                .hasToString("[id string, n int NOT NULL, at_time timestamp]");
         assertThat(lake.tables().get("my-shop.s.b").comment()).contains("Kept");
 
         lake.tables().createView("my-shop.s.w", "SELECT count(*) AS c FROM v");
@@ -54,7 +59,8 @@ class DuckDialectTest {
 
     @Test
     void whatCouldNotLastIsRefused(Sql sql) {
-        for (String statement : List.of("BEGIN", "CREATE TEMP TABLE t (a INT)", "ATTACH ':memory:' AS x", "SET threads = 1")) {
+        for (String statement :
+                List.of("BEGIN", "CREATE TEMP TABLE t (a INT)", "ATTACH ':memory:' AS x", "SET threads = 1")) {
             assertThatThrownBy(() -> sql.execute(statement)).hasMessageContaining("in the duckdb dialect");
         }
         assertThatThrownBy(() -> sql.execute("CREATE TABLE \"a b\" (a INT)")).hasMessageContaining("not a valid name");
@@ -66,8 +72,12 @@ class DuckDialectTest {
         Path allowed = Files.createDirectory(folder.resolve("allowed"));
         Files.writeString(allowed.resolve("in.csv"), "a\n1\n");
         Files.writeString(folder.resolve("out.csv"), "a\n2\n");
-        try (MiniLake lake = MiniLake.builder().dialect(Dialect.DUCKDB).allowedRoots(allowed).start()) {
-            assertThat(lake.sql().query("FROM '" + allowed.resolve("in.csv") + "'").one(int.class)).isEqualTo(1);
+        try (MiniLake lake =
+                MiniLake.builder().dialect(Dialect.DUCKDB).allowedRoots(allowed).start()) {
+            assertThat(lake.sql()
+                            .query("FROM '" + allowed.resolve("in.csv") + "'")
+                            .one(int.class))
+                    .isEqualTo(1);
             assertThatThrownBy(() -> lake.sql().execute("FROM read_csv('" + allowed.resolve("../out.csv") + "')"))
                     .hasMessageContaining("Permission Error");
         }

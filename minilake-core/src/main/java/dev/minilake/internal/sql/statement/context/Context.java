@@ -190,7 +190,8 @@ public final class Context {
     /** Opens a table's rows, and notes that the statement depends on its shape. */
     public StoredTable open(Entry table) {
         if (table.hasNativeTypes()) {
-            throw SqlError.unsupported("using " + table.name().quoted() + " from Databricks SQL: it has DuckDB's own types");
+            throw SqlError.unsupported(
+                    "using " + table.name().quoted() + " from Databricks SQL: it has DuckDB's own types");
         }
         reads.add(table);
         return catalog.storage(table).open(operation, table);

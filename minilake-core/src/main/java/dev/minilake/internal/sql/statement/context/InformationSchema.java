@@ -105,15 +105,21 @@ public final class InformationSchema {
         String holder = "catalog_name";
         for (Kind kind : List.of(Kind.CATALOG, Kind.SCHEMA, Kind.TABLE, Kind.VOLUME)) {
             String names = kind == Kind.CATALOG ? holder : holder + ", " + kind.noun() + "_name";
-            views.put(kind.noun() + "_tags", new Definition(names + ", " + TAG, kind, (entry, rows) -> entry.tags()
-                    .forEach((key, value) -> rows.add(entry.name(), key, value))));
+            views.put(
+                    kind.noun() + "_tags",
+                    new Definition(
+                            names + ", " + TAG,
+                            kind,
+                            (entry, rows) -> entry.tags().forEach((key, value) -> rows.add(entry.name(), key, value))));
             holder = kind == Kind.SCHEMA ? names : holder;
         }
-        views.put("column_tags", new Definition(holder + ", table_name, column_name, " + TAG, Kind.TABLE, (table, rows) -> {
-            for (TableColumn column : table.columns()) {
-                column.tags().forEach((key, value) -> rows.add(table.name(), column.name(), key, value));
-            }
-        }));
+        views.put(
+                "column_tags",
+                new Definition(holder + ", table_name, column_name, " + TAG, Kind.TABLE, (table, rows) -> {
+                    for (TableColumn column : table.columns()) {
+                        column.tags().forEach((key, value) -> rows.add(table.name(), column.name(), key, value));
+                    }
+                }));
         // No table can have a mask or a filter yet, so these are rightly empty.
         views.put("column_masks", none(TABLE + ", column_name, mask_name, using_columns"));
         views.put("row_filters", none(TABLE + ", filter_name, target_columns"));
@@ -122,9 +128,12 @@ public final class InformationSchema {
     }
 
     private static void objects(Map<String, Definition> views) {
-        BiConsumer<Entry, Rows> owned = (entry, rows) -> rows.add(entry.name(), entry.owner(), entry.comment(), audit(entry));
+        BiConsumer<Entry, Rows> owned =
+                (entry, rows) -> rows.add(entry.name(), entry.owner(), entry.comment(), audit(entry));
         views.put("catalogs", new Definition("catalog_name, catalog_owner, comment, " + AUDIT, Kind.CATALOG, owned));
-        views.put("schemata", new Definition("catalog_name, schema_name, schema_owner, comment, " + AUDIT, Kind.SCHEMA, owned));
+        views.put(
+                "schemata",
+                new Definition("catalog_name, schema_name, schema_owner, comment, " + AUDIT, Kind.SCHEMA, owned));
         String tables = TABLE + ", table_type, is_insertable_into, commit_action, table_owner, comment, " + AUDIT
                 + ", data_source_format, storage_sub_directory, storage_path";
         views.put("tables", new Definition(tables, Kind.TABLE, InformationSchema::table));
@@ -143,28 +152,60 @@ public final class InformationSchema {
                 rows.add(table.name(), text(table, "view_definition"), "NONE", "NO", "NO", null, "NO");
             }
         }));
-        String volumes = "volume_catalog, volume_schema, volume_name, volume_type, volume_owner, comment, "
-                + AUDIT + ", storage_location";
-        views.put("volumes", new Definition(volumes, Kind.VOLUME, (volume, rows) -> rows.add(
-                volume.name(), text(volume, "volume_type"), volume.owner(), volume.comment(), audit(volume),
-                text(volume, "storage_location"))));
+        String volumes = "volume_catalog, volume_schema, volume_name, volume_type, volume_owner, comment, " + AUDIT
+                + ", storage_location";
+        views.put(
+                "volumes",
+                new Definition(
+                        volumes,
+                        Kind.VOLUME,
+                        (volume, rows) -> rows.add(
+                                volume.name(),
+                                text(volume, "volume_type"),
+                                volume.owner(),
+                                volume.comment(),
+                                audit(volume),
+                                text(volume, "storage_location"))));
     }
 
     private static void routines(Map<String, Definition> views) {
         String routines = SPECIFIC + ", routine_catalog, routine_schema, routine_name, routine_owner, routine_type,"
                 + " data_type, full_data_type, routine_body, routine_definition, is_deterministic, sql_data_access,"
                 + " security_type, comment, " + AUDIT;
-        views.put("routines", new Definition(routines, Kind.FUNCTION, (f, rows) -> rows.add(
-                f.name(), f.name(), f.owner(), "FUNCTION", text(f, "data_type"), text(f, "full_data_type"), "SQL",
-                text(f, "routine_definition"), yes(f.doc().flag("is_deterministic")), text(f, "sql_data_access"),
-                "DEFINER", f.comment(), audit(f))));
+        views.put(
+                "routines",
+                new Definition(
+                        routines,
+                        Kind.FUNCTION,
+                        (f, rows) -> rows.add(
+                                f.name(),
+                                f.name(),
+                                f.owner(),
+                                "FUNCTION",
+                                text(f, "data_type"),
+                                text(f, "full_data_type"),
+                                "SQL",
+                                text(f, "routine_definition"),
+                                yes(f.doc().flag("is_deterministic")),
+                                text(f, "sql_data_access"),
+                                "DEFINER",
+                                f.comment(),
+                                audit(f))));
         String parameters = SPECIFIC + ", ordinal_position INT, parameter_mode, is_result, parameter_name, data_type,"
                 + " full_data_type, parameter_default, comment";
         views.put("parameters", new Definition(parameters, Kind.FUNCTION, (function, rows) -> {
             int position = 0;
             for (TableColumn p : new SqlFunction(function).parameters()) {
-                rows.add(function.name(), position++, "IN", "NO", p.name(), TypeJson.name(p.type()),
-                        TypeJson.text(p.type()), p.defaultSql().orElse(null), p.field().comment());
+                rows.add(
+                        function.name(),
+                        position++,
+                        "IN",
+                        "NO",
+                        p.name(),
+                        TypeJson.name(p.type()),
+                        TypeJson.text(p.type()),
+                        p.defaultSql().orElse(null),
+                        p.field().comment());
             }
         }));
     }
@@ -175,27 +216,48 @@ public final class InformationSchema {
             for (TableKey key : TableKey.of(table)) {
                 rows.add(named(table, key.name()), table.name(), key.type(), "YES", "YES", "NO");
             }
-            table.checks().keySet().forEach(name -> rows.add(named(table, name), table.name(), "CHECK", "YES", "YES", "YES"));
+            table.checks()
+                    .keySet()
+                    .forEach(name -> rows.add(named(table, name), table.name(), "CHECK", "YES", "YES", "YES"));
         }));
-        views.put("check_constraints", new Definition(CONSTRAINT + ", check_clause, sql_path, comment", Kind.TABLE,
-                (table, rows) -> table.checks().forEach((name, sql) -> rows.add(named(table, name), sql, null, null))));
-        String usage = CONSTRAINT + ", " + TABLE + ", column_name, ordinal_position INT, position_in_unique_constraint INT";
+        views.put(
+                "check_constraints",
+                new Definition(
+                        CONSTRAINT + ", check_clause, sql_path, comment",
+                        Kind.TABLE,
+                        (table, rows) ->
+                                table.checks().forEach((name, sql) -> rows.add(named(table, name), sql, null, null))));
+        String usage =
+                CONSTRAINT + ", " + TABLE + ", column_name, ordinal_position INT, position_in_unique_constraint INT";
         views.put("key_column_usage", new Definition(usage, Kind.TABLE, (table, rows) -> {
             for (TableKey key : TableKey.of(table)) {
                 for (int i = 1; i <= key.columns().size(); i++) {
-                    rows.add(named(table, key.name()), table.name(), key.columns().get(i - 1), i, key.isPrimary() ? null : i);
+                    rows.add(
+                            named(table, key.name()),
+                            table.name(),
+                            key.columns().get(i - 1),
+                            i,
+                            key.isPrimary() ? null : i);
                 }
             }
         }));
-        views.put("constraint_column_usage", new Definition(TABLE + ", column_name, " + CONSTRAINT, Kind.TABLE, (table, rows) -> {
-            for (TableKey key : TableKey.of(table)) {
-                for (String column : key.isPrimary() ? key.columns() : key.parentColumns()) {
-                    rows.add(key.isPrimary() ? table.name() : key.parent(), column, named(table, key.name()));
-                }
-            }
-        }));
-        views.put("constraint_table_usage", new Definition(TABLE + ", " + CONSTRAINT, Kind.TABLE, (table, rows) -> TableKey.of(table)
-                .forEach(key -> rows.add(key.isPrimary() ? table.name() : key.parent(), named(table, key.name())))));
+        views.put(
+                "constraint_column_usage",
+                new Definition(TABLE + ", column_name, " + CONSTRAINT, Kind.TABLE, (table, rows) -> {
+                    for (TableKey key : TableKey.of(table)) {
+                        for (String column : key.isPrimary() ? key.columns() : key.parentColumns()) {
+                            rows.add(key.isPrimary() ? table.name() : key.parent(), column, named(table, key.name()));
+                        }
+                    }
+                }));
+        views.put(
+                "constraint_table_usage",
+                new Definition(
+                        TABLE + ", " + CONSTRAINT,
+                        Kind.TABLE,
+                        (table, rows) -> TableKey.of(table)
+                                .forEach(key -> rows.add(
+                                        key.isPrimary() ? table.name() : key.parent(), named(table, key.name())))));
         String references = CONSTRAINT + ", unique_constraint_catalog, unique_constraint_schema,"
                 + " unique_constraint_name, match_option, update_rule, delete_rule";
         views.put("referential_constraints", new Definition(references, Kind.TABLE, InformationSchema::references));
@@ -203,8 +265,17 @@ public final class InformationSchema {
 
     private static void table(Entry table, Rows rows) {
         String format = table.isView() ? "UNKNOWN_DATA_SOURCE_FORMAT" : text(table, "data_source_format");
-        rows.add(table.name(), table.tableType(), yes(table.isStored()), "PRESERVE", table.owner(), table.comment(),
-                audit(table), format, null, text(table, "storage_location"));
+        rows.add(
+                table.name(),
+                table.tableType(),
+                yes(table.isStored()),
+                "PRESERVE",
+                table.owner(),
+                table.comment(),
+                audit(table),
+                format,
+                null,
+                text(table, "storage_location"));
     }
 
     private static void columns(Entry table, Rows rows) {
@@ -213,14 +284,37 @@ public final class InformationSchema {
             DataType type = column.type();
             TypeFacts facts = TypeFacts.of(type);
             List<@Nullable Object> identity = column.identity()
-                    .map(i -> Arrays.<@Nullable Object>asList("YES", i.always() ? "ALWAYS" : "BY DEFAULT", "" + i.start(), "" + i.step()))
+                    .map(i -> Arrays.<@Nullable Object>asList(
+                            "YES", i.always() ? "ALWAYS" : "BY DEFAULT", "" + i.start(), "" + i.step()))
                     .orElse(Arrays.asList("NO", null, null, null));
-            rows.add(table.name(), column.name(), position++, column.defaultSql().orElse(null),
-                    yes(column.field().nullable()), TypeJson.text(type), TypeJson.name(type), facts.length(),
-                    facts.length(), facts.precision(), facts.radix(), facts.scale(), Types.isTimestamp(type) ? 3 : null,
-                    column.info().findText("type_interval_type").orElse(null), null, null, identity, null, null, null,
-                    yes(column.generatedSql().isPresent()), column.generatedSql().orElse(null), "NO", "NO", null,
-                    yes(table.isStored()), column.partitionIndex().map(Long::intValue).orElse(null),
+            rows.add(
+                    table.name(),
+                    column.name(),
+                    position++,
+                    column.defaultSql().orElse(null),
+                    yes(column.field().nullable()),
+                    TypeJson.text(type),
+                    TypeJson.name(type),
+                    facts.length(),
+                    facts.length(),
+                    facts.precision(),
+                    facts.radix(),
+                    facts.scale(),
+                    Types.isTimestamp(type) ? 3 : null,
+                    column.info().findText("type_interval_type").orElse(null),
+                    null,
+                    null,
+                    identity,
+                    null,
+                    null,
+                    null,
+                    yes(column.generatedSql().isPresent()),
+                    column.generatedSql().orElse(null),
+                    "NO",
+                    "NO",
+                    null,
+                    yes(table.isStored()),
+                    column.partitionIndex().map(Long::intValue).orElse(null),
                     column.field().comment());
         }
     }
@@ -230,7 +324,8 @@ public final class InformationSchema {
             Optional.ofNullable(key.parent())
                     .flatMap(parent -> rows.metastore.find(Kind.TABLE, parent))
                     .flatMap(parent -> TableKey.primary(parent).map(primary -> named(parent, primary.name())))
-                    .ifPresent(primary -> rows.add(named(table, key.name()), primary, "FULL", "NO ACTION", "NO ACTION"));
+                    .ifPresent(
+                            primary -> rows.add(named(table, key.name()), primary, "FULL", "NO ACTION", "NO ACTION"));
         }
     }
 

@@ -178,7 +178,9 @@ public final class Lookup implements Environment {
         Parameters given = context.parameters();
         Parameter parameter = marker.name() != null
                 ? given.named().get(marker.name())
-                : marker.ordinal() <= given.positional().size() ? given.positional().get(marker.ordinal() - 1) : null;
+                : marker.ordinal() <= given.positional().size()
+                        ? given.positional().get(marker.ordinal() - 1)
+                        : null;
         if (parameter == null) {
             throw SqlError.of(
                     "UNBOUND_SQL_PARAMETER",
@@ -227,7 +229,8 @@ public final class Lookup implements Environment {
     private Lookup inside(Entry entry) {
         List<Entry> chain = new ArrayList<>(enclosing);
         chain.add(entry);
-        if (enclosing.stream().anyMatch(e -> e.kind() == entry.kind() && e.name().equals(entry.name()))) {
+        if (enclosing.stream()
+                .anyMatch(e -> e.kind() == entry.kind() && e.name().equals(entry.name()))) {
             throw SqlError.of(
                     entry.isView() ? "RECURSIVE_VIEW" : "CYCLIC_FUNCTION_REFERENCE",
                     "%s refers to itself (cycle: %s).",

@@ -25,7 +25,13 @@ public record SqlFunction(Entry entry) {
     public static Entry withResult(Entry function, DataType result, boolean table) {
         return function.with("data_type", table ? TABLE_TYPE : TypeJson.name(result))
                 .with("full_data_type", table ? "(" + signature(result.fields()) + ")" : result.toString())
-                .with("return_params", table ? list(result.fields().stream().map(TableColumn::of).toList()) : null)
+                .with(
+                        "return_params",
+                        table
+                                ? list(result.fields().stream()
+                                        .map(TableColumn::of)
+                                        .toList())
+                                : null)
                 .withDetail("returns", TypeJson.write(result));
     }
 
@@ -54,7 +60,8 @@ public record SqlFunction(Entry entry) {
     /** The function as the analyzer takes it, with the result type that it declares, if any. */
     public Environment.Routine routine(@Nullable DataType result, boolean table, Environment home) {
         List<Environment.RoutineParameter> parameters = parameters().stream()
-                .map(p -> new Environment.RoutineParameter(p.name(), p.type(), p.defaultSql().orElse(null)))
+                .map(p -> new Environment.RoutineParameter(
+                        p.name(), p.type(), p.defaultSql().orElse(null)))
                 .toList();
         return new Environment.Routine(entry.name().parts(), parameters, result, table, body(), home);
     }

@@ -54,9 +54,12 @@ final class AlterTable {
             validate();
             checkRows();
             boolean loosened = IntStream.range(0, Math.min(old.size(), shape.columns.size()))
-                    .anyMatch(i -> table.fields().get(i).nullable() && !before.fields().get(i).nullable());
+                    .anyMatch(i -> table.fields().get(i).nullable()
+                            && !before.fields().get(i).nullable());
             if (loosened || !layout(table).equals(layout(before)) || !shape.values.equals(old)) {
-                context.catalog().storage(table).reshape(context.operation(), table, context.runner().sql(rows(newScope())));
+                context.catalog()
+                        .storage(table)
+                        .reshape(context.operation(), table, context.runner().sql(rows(newScope())));
             }
         }
         return table;
@@ -138,11 +141,20 @@ final class AlterTable {
         TableColumn column = inner.columns.get(position);
         boolean top = inner.equals(shape);
         if (column.partitionIndex().isPresent()) {
-            throw SqlError.of("DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN", "Dropping partition columns (%s) is not allowed.", column.name());
+            throw SqlError.of(
+                    "DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN",
+                    "Dropping partition columns (%s) is not allowed.",
+                    column.name());
         } else if (top && TableDefinitions.clustering(table).contains(column.name())) {
-            throw SqlError.of("DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN", "Dropping clustering columns (%s) is not allowed.", column.name());
+            throw SqlError.of(
+                    "DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN",
+                    "Dropping clustering columns (%s) is not allowed.",
+                    column.name());
         } else if (inner.columns.size() == 1) {
-            throw SqlError.of("DELTA_DROP_COLUMN_ON_SINGLE_FIELD_SCHEMA", "Cannot drop %s, which is the only column.", SqlError.quote(column.name()));
+            throw SqlError.of(
+                    "DELTA_DROP_COLUMN_ON_SINGLE_FIELD_SCHEMA",
+                    "Cannot drop %s, which is the only column.",
+                    SqlError.quote(column.name()));
         }
         inner.remove(position);
         table = top ? Constraints.follow(table, column.name(), null) : table;
@@ -185,7 +197,8 @@ final class AlterTable {
         Scope scope = newScope();
         Expr.Column id = RowBuilder.columns(scope).get(shape.position(column.name()));
         String extreme = single((identity.step() > 0 ? "max" : "min") + "(id)", Plan.select(rows(scope), List.of(id)));
-        long steps = extreme.isEmpty() ? -1 : -Math.floorDiv(identity.start() - Long.parseLong(extreme), identity.step());
+        long steps =
+                extreme.isEmpty() ? -1 : -Math.floorDiv(identity.start() - Long.parseLong(extreme), identity.step());
         Long last = identity.last();
         if (steps < 0 || (last != null && (last - identity.start()) / identity.step() >= steps)) {
             return column;

@@ -44,7 +44,8 @@ final class Alters {
             rename(found, rename.to());
         } else if (Lookup.isTemporary(found)) {
             Entry changed = apply(found);
-            context.changeSession(state -> state.withTemporary(kind, found.name().simple(), changed));
+            context.changeSession(
+                    state -> state.withTemporary(kind, found.name().simple(), changed));
         } else if (found.name().isBuiltIn()) {
             throw CatalogError.builtIn(found.name());
         } else {
@@ -58,7 +59,8 @@ final class Alters {
         result.putAll(added);
         removed.forEach(result::remove);
         if (result.size() > MAX_TAGS || result.containsKey("")) {
-            throw SqlError.of("INVALID_PARAMETER_VALUE", "An object has at most %d tags, and each has a key.", MAX_TAGS);
+            throw SqlError.of(
+                    "INVALID_PARAMETER_VALUE", "An object has at most %d tags, and each has a key.", MAX_TAGS);
         }
         return result;
     }
@@ -66,10 +68,16 @@ final class Alters {
     private void rename(Entry found, Name to) {
         if (Lookup.isTemporary(found)) {
             Creation.inSession(
-                    context, kind, to, TableStatement.CreateMode.CREATE, draft -> Entry.of(kind, draft.name(), found.doc()));
-            context.changeSession(state -> state.withTemporary(kind, found.name().simple(), null));
+                    context,
+                    kind,
+                    to,
+                    TableStatement.CreateMode.CREATE,
+                    draft -> Entry.of(kind, draft.name(), found.doc()));
+            context.changeSession(
+                    state -> state.withTemporary(kind, found.name().simple(), null));
         } else {
-            context.catalog().rename(context.operation(), kind, found.name(), context.qualify(kind, to), entry -> entry);
+            context.catalog()
+                    .rename(context.operation(), kind, found.name(), context.qualify(kind, to), entry -> entry);
         }
     }
 
@@ -104,14 +112,16 @@ final class Alters {
             // Databricks takes this property as the comment.
             Map<String, String> properties = new LinkedHashMap<>(set.properties());
             String comment = kind == Kind.TABLE ? properties.remove("comment") : null;
-            return TableDefinitions.withProperties(comment == null ? entry : entry.with("comment", comment), properties);
+            return TableDefinitions.withProperties(
+                    comment == null ? entry : entry.with("comment", comment), properties);
         } else if (change instanceof Alteration.UnsetProperties unset) {
             Map<String, String> properties = new LinkedHashMap<>(entry.properties());
             unset.keys().forEach(properties::remove);
             return entry.withProperties(properties);
         } else if (change instanceof Alteration.SetTags set && set.column().isEmpty()) {
             return entry.withDetail("tags", tagged(entry.tags(), set.tags(), List.of()));
-        } else if (change instanceof Alteration.UnsetTags unset && unset.column().isEmpty()) {
+        } else if (change instanceof Alteration.UnsetTags unset
+                && unset.column().isEmpty()) {
             return entry.withDetail("tags", tagged(entry.tags(), Map.of(), unset.keys()));
         } else if (change instanceof Alteration.SetQuery set && entry.isView()) {
             return Views.define(context, entry, set.query(), List.of());

@@ -22,7 +22,8 @@ final class Constraints {
     static Entry add(Context context, Entry table, Constraint constraint) {
         if (constraint instanceof Constraint.Check check) {
             String name = name(table, check.name(), "chk_" + (table.checks().size() + 1));
-            return table.withProperty(Entry.CHECK_PREFIX + name, check.condition().text());
+            return table.withProperty(
+                    Entry.CHECK_PREFIX + name, check.condition().text());
         } else if (constraint instanceof Constraint.PrimaryKey key) {
             return addPrimary(table, key);
         } else if (constraint instanceof Constraint.ForeignKey key) {
@@ -60,7 +61,9 @@ final class Constraints {
             if (!key.columns().contains(column)) {
                 keys.add(key);
             } else if (newName != null) {
-                List<String> columns = key.columns().stream().map(c -> c.equals(column) ? newName : c).toList();
+                List<String> columns = key.columns().stream()
+                        .map(c -> c.equals(column) ? newName : c)
+                        .toList();
                 keys.add(new TableKey(key.name(), columns, key.parent(), key.parentColumns(), key.rely()));
             }
         }
@@ -78,7 +81,10 @@ final class Constraints {
 
     private static Entry addPrimary(Entry table, Constraint.PrimaryKey key) {
         if (TableKey.primary(table).isPresent()) {
-            throw SqlError.of("MULTIPLE_PRIMARY_KEYS", "The table %s already has a primary key.", table.name().quoted());
+            throw SqlError.of(
+                    "MULTIPLE_PRIMARY_KEYS",
+                    "The table %s already has a primary key.",
+                    table.name().quoted());
         }
         List<String> columns = names(table, key.columns());
         for (String column : columns) {
@@ -88,7 +94,9 @@ final class Constraints {
             }
         }
         String name = name(table, key.name(), "pk");
-        return with(table, new TableKey(name, columns, null, List.of(), key.options().contains("RELY")));
+        return with(
+                table,
+                new TableKey(name, columns, null, List.of(), key.options().contains("RELY")));
     }
 
     private static Entry addForeign(Context context, Entry table, Constraint.ForeignKey key) {
@@ -104,23 +112,32 @@ final class Constraints {
             throw invalid("A foreign key must refer to the whole primary key " + primary + " of its parent.");
         }
         String name = name(table, key.name(), parent.name().simple() + "_" + String.join("_", columns) + "_fk");
-        return with(table, new TableKey(name, columns, parent.name(), targets, key.options().contains("RELY")));
+        return with(
+                table,
+                new TableKey(
+                        name, columns, parent.name(), targets, key.options().contains("RELY")));
     }
 
     private static String name(Entry table, @Nullable String given, String suffix) {
         String name = ObjectName.fold(given != null ? given : table.name().simple() + "_" + suffix);
-        if (table.checks().containsKey(name) || TableKey.of(table).stream().anyMatch(key -> key.name().equals(name))) {
-            throw SqlError.of("DELTA_CONSTRAINT_ALREADY_EXISTS", "Constraint '%s' already exists. Drop it first.", name);
+        if (table.checks().containsKey(name)
+                || TableKey.of(table).stream().anyMatch(key -> key.name().equals(name))) {
+            throw SqlError.of(
+                    "DELTA_CONSTRAINT_ALREADY_EXISTS", "Constraint '%s' already exists. Drop it first.", name);
         }
         return name;
     }
 
     private static List<String> names(Entry table, List<String> columns) {
-        return columns.stream().map(name -> TableDefinitions.require(table, name).name()).toList();
+        return columns.stream()
+                .map(name -> TableDefinitions.require(table, name).name())
+                .toList();
     }
 
     private static Entry with(Entry table, TableKey key) {
-        return TableKey.set(table, Stream.concat(TableKey.of(table).stream(), Stream.of(key)).toList());
+        return TableKey.set(
+                table,
+                Stream.concat(TableKey.of(table).stream(), Stream.of(key)).toList());
     }
 
     private static SqlError invalid(String message) {

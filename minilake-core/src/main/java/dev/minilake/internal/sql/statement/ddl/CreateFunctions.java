@@ -27,7 +27,8 @@ final class CreateFunctions {
 
     static Cursor create(Context context, ObjectStatement.CreateFunction create) {
         if (create.temporary()) {
-            Creation.inSession(context, Kind.FUNCTION, create.name(), create.mode(), draft -> define(context, draft, create));
+            Creation.inSession(
+                    context, Kind.FUNCTION, create.name(), create.mode(), draft -> define(context, draft, create));
             return Cursor.empty();
         }
         ObjectName name = context.qualify(Kind.FUNCTION, create.name());
@@ -49,8 +50,13 @@ final class CreateFunctions {
                 .with("security_type", "DEFINER")
                 .with("is_null_call", true)
                 .with("is_deterministic", !Boolean.FALSE.equals(create.deterministic()))
-                .with("sql_data_access", Objects.requireNonNullElse(create.dataAccess(), "CONTAINS SQL").replace(' ', '_'));
-        List<Field> columns = create.returnColumns().stream().map(c -> TableDefinitions.column(c).field()).toList();
+                .with(
+                        "sql_data_access",
+                        Objects.requireNonNullElse(create.dataAccess(), "CONTAINS SQL")
+                                .replace(' ', '_'));
+        List<Field> columns = create.returnColumns().stream()
+                .map(c -> TableDefinitions.column(c).field())
+                .toList();
         TableRules.requireDistinct(columns);
         DataType declared = columns.isEmpty() ? create.returnType() : DataType.struct(columns);
         return Lookup.define(context, draft, home -> {

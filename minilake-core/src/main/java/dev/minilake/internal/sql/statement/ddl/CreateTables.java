@@ -56,10 +56,14 @@ final class CreateTables {
             List<TableColumn> columns = result.columns().stream()
                     .map(field -> TableColumn.of(new Field(field.name(), field.type())))
                     .toList();
-            add(define(draft.withColumns(columns), create.clauses(), List.of()), context.runner().sql(result.plan()));
+            add(
+                    define(draft.withColumns(columns), create.clauses(), List.of()),
+                    context.runner().sql(result.plan()));
         });
         // Databricks answers a CTAS with these columns and no row.
-        return query == null ? Cursor.empty() : new Listing("num_affected_rows BIGINT, num_inserted_rows BIGINT").cursor();
+        return query == null
+                ? Cursor.empty()
+                : new Listing("num_affected_rows BIGINT, num_inserted_rows BIGINT").cursor();
     }
 
     Cursor createLike(TableStatement.CreateTableLike create) {
@@ -114,7 +118,11 @@ final class CreateTables {
                 .map(TableDefinitions::column)
                 .map(column -> keyed.stream().noneMatch(column::isNamed)
                         ? column
-                        : column.withField(new Field(column.name(), column.type(), false, column.field().comment())))
+                        : column.withField(new Field(
+                                column.name(),
+                                column.type(),
+                                false,
+                                column.field().comment())))
                 .toList();
     }
 
@@ -141,7 +149,9 @@ final class CreateTables {
         if (names.isEmpty()) {
             return table;
         }
-        List<TableColumn> keys = names.stream().map(name -> TableDefinitions.require(table, name)).toList();
+        List<TableColumn> keys = names.stream()
+                .map(name -> TableDefinitions.require(table, name))
+                .toList();
         TableRules.requireDistinct(keys.stream().map(TableColumn::field).toList());
         if (keys.size() == table.columns().size()) {
             throw SqlError.of("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "Cannot use all columns for partition columns.");

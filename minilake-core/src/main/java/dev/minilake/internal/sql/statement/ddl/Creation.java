@@ -22,8 +22,9 @@ final class Creation {
         return ifNotExists ? CreateMode.IF_NOT_EXISTS : CreateMode.CREATE;
     }
 
-    /** Calls {@code create} under the name's lock, with the object that it is to replace, unless the mode says not to. */
-    static void inCatalog(Context context, Kind kind, ObjectName name, CreateMode mode, Consumer<Optional<Entry>> create) {
+    /** Calls {@code create} under the name's lock, with the object that it replaces, if the mode allows. */
+    static void inCatalog(
+            Context context, Kind kind, ObjectName name, CreateMode mode, Consumer<Optional<Entry>> create) {
         context.locked(name, () -> {
             Optional<Entry> old = context.metastore().find(kind, name);
             if (old.isEmpty() && mode == CreateMode.REPLACE) {
@@ -42,7 +43,9 @@ final class Creation {
         List<String> parts = context.analyzer().name(name);
         if (parts.size() > 1) {
             throw SqlError.of(
-                    kind == Kind.TABLE ? "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS" : "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE",
+                    kind == Kind.TABLE
+                            ? "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS"
+                            : "INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE",
                     "A temporary object takes a name of one part, but got: %s.",
                     SqlError.quote(parts));
         }

@@ -34,12 +34,23 @@ public final class ObjectStatements {
 
     public static Cursor run(Context context, ObjectStatement statement) {
         if (statement instanceof ObjectStatement.CreateCatalog c) {
-            return create(context, Kind.CATALOG, c.name(), c.ifNotExists(), container(c.comment(), c.location(), c.properties()));
+            return create(
+                    context,
+                    Kind.CATALOG,
+                    c.name(),
+                    c.ifNotExists(),
+                    container(c.comment(), c.location(), c.properties()));
         } else if (statement instanceof ObjectStatement.CreateSchema c) {
-            return create(context, Kind.SCHEMA, c.name(), c.ifNotExists(), container(c.comment(), c.location(), c.properties()));
+            return create(
+                    context,
+                    Kind.SCHEMA,
+                    c.name(),
+                    c.ifNotExists(),
+                    container(c.comment(), c.location(), c.properties()));
         } else if (statement instanceof ObjectStatement.CreateVolume c) {
             if (c.external() != (c.location() != null)) {
-                throw SqlError.of("INVALID_PARAMETER_VALUE", "An EXTERNAL volume needs a LOCATION, and no other can have one.");
+                throw SqlError.of(
+                        "INVALID_PARAMETER_VALUE", "An EXTERNAL volume needs a LOCATION, and no other can have one.");
             }
             Doc fields = Doc.of("volume_type", c.external() ? "EXTERNAL" : "MANAGED")
                     .withOptional("storage_location", c.location())
@@ -64,7 +75,8 @@ public final class ObjectStatements {
             case TABLE, VIEW -> Kind.TABLE;
             case VOLUME -> Kind.VOLUME;
             case FUNCTION -> Kind.FUNCTION;
-            default -> throw SqlError.unsupported("objects of the type " + type.name().replace('_', ' '));
+            default ->
+                throw SqlError.unsupported("objects of the type " + type.name().replace('_', ' '));
         };
     }
 
@@ -78,8 +90,12 @@ public final class ObjectStatements {
     private static Cursor create(Context context, Kind kind, Name name, boolean ifNotExists, Doc fields) {
         ObjectName full = context.qualify(kind, name);
         CatalogService catalog = context.catalog();
-        Creation.inCatalog(context, kind, full, Creation.mode(ifNotExists), old ->
-                catalog.create(context.operation(), catalog.draft(kind, full, fields)));
+        Creation.inCatalog(
+                context,
+                kind,
+                full,
+                Creation.mode(ifNotExists),
+                old -> catalog.create(context.operation(), catalog.draft(kind, full, fields)));
         return Cursor.empty();
     }
 
@@ -87,15 +103,19 @@ public final class ObjectStatements {
         Kind kind = kind(drop.type());
         Optional<Entry> temporary = context.temporary(kind, drop.name());
         if (temporary.isPresent() && (drop.temporary() || kind == Kind.TABLE)) {
-            context.changeSession(state -> state.withTemporary(kind, temporary.get().name().simple(), null));
+            context.changeSession(
+                    state -> state.withTemporary(kind, temporary.get().name().simple(), null));
             return;
         }
         ObjectName name = context.qualify(kind, drop.name());
         context.locked(name, () -> {
-            Optional<Entry> found = drop.temporary() ? Optional.empty() : context.metastore().find(kind, name);
+            Optional<Entry> found =
+                    drop.temporary() ? Optional.empty() : context.metastore().find(kind, name);
             if (found.isEmpty() && !drop.ifExists()) {
                 throw CatalogError.missing(kind, name.quoted());
-            } else if (found.isPresent() && kind == Kind.TABLE && found.get().isView() != (drop.type() == ObjectType.VIEW)) {
+            } else if (found.isPresent()
+                    && kind == Kind.TABLE
+                    && found.get().isView() != (drop.type() == ObjectType.VIEW)) {
                 throw Creation.wrongType("DROP " + drop.type(), found.get());
             }
             return found.map(entry -> context.catalog().drop(context.operation(), kind, name, drop.cascade()));

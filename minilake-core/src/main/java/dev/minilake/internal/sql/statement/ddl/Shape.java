@@ -94,10 +94,12 @@ final class Shape {
         }
         List<DataType> elementType = new ArrayList<>();
         Expr changed = Exprs.transform(value, element -> {
-            Shape inner = new Shape(List.of(TableColumn.of(new Field("element", type.elementType()))), List.of(element));
+            Shape inner =
+                    new Shape(List.of(TableColumn.of(new Field("element", type.elementType()))), List.of(element));
             edit.accept(inner);
             if (inner.columns.size() != 1 || inner.find("element") != 0) {
-                throw SqlError.of("INVALID_FIELD_NAME", "%s is an array; go through its `element`.", SqlError.quote(name));
+                throw SqlError.of(
+                        "INVALID_FIELD_NAME", "%s is an array; go through its `element`.", SqlError.quote(name));
             }
             elementType.add(inner.columns.get(0).type());
             return inner.values.get(0);

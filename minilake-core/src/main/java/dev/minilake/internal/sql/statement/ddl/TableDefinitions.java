@@ -44,7 +44,8 @@ final class TableDefinitions {
         } else if (identity.step() == 0) {
             throw SqlError.of("IDENTITY_COLUMNS_ILLEGAL_STEP", "IDENTITY column step cannot be 0.");
         }
-        return column.withIdentity(new TableColumn.Identity(identity.always(), identity.start(), identity.step(), null));
+        return column.withIdentity(
+                new TableColumn.Identity(identity.always(), identity.start(), identity.step(), null));
     }
 
     static @Nullable String text(@Nullable Sourced<?> source) {
@@ -71,7 +72,8 @@ final class TableDefinitions {
         }
         String json = Doc.of("", columns.stream().map(List::of).toList()).toJson();
         return table.withDetail("cluster_by", columns)
-                .withProperty(CLUSTERING, columns.isEmpty() ? null : json.substring("{\"\":".length(), json.length() - 1))
+                .withProperty(
+                        CLUSTERING, columns.isEmpty() ? null : json.substring("{\"\":".length(), json.length() - 1))
                 .withProperty("clusterByAuto", auto ? "true" : null);
     }
 
@@ -100,12 +102,18 @@ final class TableDefinitions {
             }
             if (column.generatedSql().isPresent()) {
                 Scope scope = context.analyzer().scope(table.name().parts(), plain);
-                rows.assign(i, steady(rows.stored(column.generatedSql().get(), scope), "DELTA_NON_DETERMINISTIC_EXPRESSION_IN_GENERATED_COLUMN"));
+                rows.assign(
+                        i,
+                        steady(
+                                rows.stored(column.generatedSql().get(), scope),
+                                "DELTA_NON_DETERMINISTIC_EXPRESSION_IN_GENERATED_COLUMN"));
             }
         }
         table.checks().forEach((name, sql) -> {
             Scope scope = context.analyzer().scope(table.name().parts(), table.fields());
-            if (!steady(rows.stored(sql, scope), "DELTA_NON_DETERMINISTIC_EXPRESSION_IN_CHECK_CONSTRAINT").type().equals(DataType.BOOLEAN)) {
+            if (!steady(rows.stored(sql, scope), "DELTA_NON_DETERMINISTIC_EXPRESSION_IN_CHECK_CONSTRAINT")
+                    .type()
+                    .equals(DataType.BOOLEAN)) {
                 throw SqlError.of(
                         "DELTA_NON_BOOLEAN_CHECK_CONSTRAINT",
                         "CHECK constraint '%s' (%s) should be a boolean expression.",
@@ -123,7 +131,8 @@ final class TableDefinitions {
             }
             context.evaluate(value);
         } catch (SqlError e) {
-            String reason = e.is("UNRESOLVED_COLUMN") || e.is("UNRESOLVED_ROUTINE") ? "UNRESOLVED_EXPRESSION" : "DATA_TYPE";
+            String reason =
+                    e.is("UNRESOLVED_COLUMN") || e.is("UNRESOLVED_ROUTINE") ? "UNRESOLVED_EXPRESSION" : "DATA_TYPE";
             throw SqlError.of(
                     e.is("INVALID_DEFAULT_VALUE") ? e.errorClass().orElseThrow() : "INVALID_DEFAULT_VALUE." + reason,
                     "The column %s has a DEFAULT value %s that is not valid. %s",
@@ -135,8 +144,7 @@ final class TableDefinitions {
 
     private static Expr steady(Expr expr, String errorClass) {
         if (expr.contains(Expr.Subquery.class) || !Exprs.isDeterministic(expr)) {
-            throw SqlError.of(
-errorClass, "A subquery or a non-deterministic expression cannot be used here.");
+            throw SqlError.of(errorClass, "A subquery or a non-deterministic expression cannot be used here.");
         }
         return expr;
     }

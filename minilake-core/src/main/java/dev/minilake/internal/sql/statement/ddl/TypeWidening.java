@@ -14,9 +14,11 @@ final class TypeWidening {
         return switch (to.kind()) {
             case SMALLINT, INT, BIGINT -> Types.isIntegral(from) && Types.bits(from) < Types.bits(to);
             case DOUBLE -> from.equals(DataType.FLOAT) || (Types.isIntegral(from) && Types.bits(from) < Long.SIZE);
-            case DECIMAL -> Types.isDecimal(from)
-                    ? to.scale() >= from.scale() && to.precision() - to.scale() >= from.precision() - from.scale()
-                    : Types.isIntegral(from) && to.precision() - to.scale() >= (from.equals(DataType.BIGINT) ? 20 : 10);
+            case DECIMAL ->
+                Types.isDecimal(from)
+                        ? to.scale() >= from.scale() && to.precision() - to.scale() >= from.precision() - from.scale()
+                        : Types.isIntegral(from)
+                                && to.precision() - to.scale() >= (from.equals(DataType.BIGINT) ? 20 : 10);
             case TIMESTAMP_NTZ -> from.equals(DataType.DATE);
             case STRING -> isSized(from);
             case VARCHAR -> isSized(from) && from.length() <= to.length();

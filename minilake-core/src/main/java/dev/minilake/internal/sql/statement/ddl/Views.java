@@ -27,7 +27,10 @@ public final class Views {
     static Cursor create(Context context, TableStatement.CreateView create) {
         requireSchemaMode(create.schemaMode());
         UnaryOperator<Entry> define = draft -> define(
-                context, draft.with("comment", create.comment()).withProperties(create.properties()), create.query(), create.columns());
+                context,
+                draft.with("comment", create.comment()).withProperties(create.properties()),
+                create.query(),
+                create.columns());
         switch (create.kind()) {
             case TEMPORARY -> Creation.inSession(context, Kind.TABLE, create.name(), create.mode(), define);
             case GLOBAL_TEMPORARY -> throw SqlError.unsupported("global temporary views, and nor do SQL warehouses");
@@ -50,7 +53,8 @@ public final class Views {
     }
 
     /** The entry as a view of {@code query}, with the given column names or else the query's. */
-    public static Entry define(Context context, Entry entry, Sourced<Query> query, List<TableStatement.ViewColumn> names) {
+    public static Entry define(
+            Context context, Entry entry, Sourced<Query> query, List<TableStatement.ViewColumn> names) {
         Entry draft = entry.with("table_type", "VIEW").with("view_definition", query.text());
         return Lookup.define(context, draft, home -> {
             List<Field> found = new Analyzer(home).query(query.tree()).columns();
@@ -66,12 +70,17 @@ public final class Views {
             List<Field> fields = IntStream.range(0, found.size())
                     .mapToObj(i -> names.isEmpty()
                             ? new Field(found.get(i).name(), found.get(i).type())
-                            : new Field(names.get(i).name(), found.get(i).type(), true, names.get(i).comment()))
+                            : new Field(
+                                    names.get(i).name(),
+                                    found.get(i).type(),
+                                    true,
+                                    names.get(i).comment()))
                     .toList();
             TableRules.requireDistinct(fields);
             List<String> sources = found.stream().map(Field::name).toList();
             boolean unique = sources.stream().map(ObjectName::fold).distinct().count() == sources.size();
-            // Names such as (a + 1) may be spelled otherwise later; only a star can move columns, and it gives plain ones.
+            // Names such as (a + 1) may be spelled otherwise later; only a star can move columns, and it gives plain
+            // ones.
             boolean byName = unique && sources.stream().noneMatch(name -> name.contains("("));
             return draft.withColumns(fields.stream().map(TableColumn::of).toList())
                     .withDetail("source_columns", byName ? sources : List.of());

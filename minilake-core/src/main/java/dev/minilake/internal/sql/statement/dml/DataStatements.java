@@ -15,13 +15,15 @@ public final class DataStatements {
 
     public static Cursor run(Context context, DataStatement statement) {
         if (statement instanceof DataStatement.Insert s) {
-            return Target.writing(context, "INSERT", s.table(), s.alias(), null, target -> new Inserts(target, s).run());
+            return Target.writing(
+                    context, "INSERT", s.table(), s.alias(), null, target -> new Inserts(target, s).run());
         } else if (statement instanceof DataStatement.Update s) {
             return Target.writing(context, "UPDATE", s.table(), s.alias(), s.with(), target -> update(target, s));
         } else if (statement instanceof DataStatement.Delete s) {
             return Target.writing(context, "DELETE", s.table(), s.alias(), s.with(), target -> delete(target, s));
         } else if (statement instanceof DataStatement.Merge s) {
-            return Target.writing(context, "MERGE", s.table(), s.alias(), s.with(), target -> new Merges(target, s).run());
+            return Target.writing(
+                    context, "MERGE", s.table(), s.alias(), s.with(), target -> new Merges(target, s).run());
         } else if (statement instanceof DataStatement.Truncate s) {
             return Target.writing(context, "TRUNCATE TABLE", s.table(), null, null, target -> truncate(target, s));
         }
@@ -31,12 +33,14 @@ public final class DataStatements {
     private static Cursor update(Target target, DataStatement.Update update) {
         SetClause set = new SetClause(target, false).setAll(update.assignments(), target.scope);
         Plan rows = target.rows.complete(target.matching(update.where()), set.values(), List.of(target.rowId));
-        return affected(target.write(new Change("UPDATE", false, null, target.sql(rows), set.changed(), null)).updated());
+        return affected(target.write(new Change("UPDATE", false, null, target.sql(rows), set.changed(), null))
+                .updated());
     }
 
     private static Cursor delete(Target target, DataStatement.Delete delete) {
         String ids = delete.where() == null ? null : target.ids(target.matching(delete.where()));
-        return affected(target.write(new Change("DELETE", ids == null, ids, null, List.of(), null)).deleted());
+        return affected(target.write(new Change("DELETE", ids == null, ids, null, List.of(), null))
+                .deleted());
     }
 
     private static Cursor truncate(Target target, DataStatement.Truncate truncate) {

@@ -55,7 +55,9 @@ final class Inserts {
         QueryBody.Values table = inlineTable();
         if (table != null) {
             source = values(table, positions);
-            IntStream.range(0, positions.size()).forEach(i -> given.put(positions.get(i), source.plan().output().get(i)));
+            IntStream.range(0, positions.size())
+                    .forEach(i ->
+                            given.put(positions.get(i), source.plan().output().get(i)));
         } else {
             source = analyzer.query(insert.source());
             assign(source, insert.byName() ? byName(source.names()) : positions, given);
@@ -64,19 +66,27 @@ final class Inserts {
                 .mapToObj(i -> given.containsKey(i) ? given.get(i) : missing(i))
                 .toList();
         long inserted = target.write(change(source, values)).inserted();
-        return new Listing("num_affected_rows BIGINT, num_inserted_rows BIGINT").add(inserted, inserted).cursor();
+        return new Listing("num_affected_rows BIGINT, num_inserted_rows BIGINT")
+                .add(inserted, inserted)
+                .cursor();
     }
 
     /** The columns that the source fills, in its order. */
     private List<Integer> positions() {
         if (insert.columns().isEmpty()) {
-            return IntStream.range(0, rows.width()).filter(i -> !fixed.containsKey(i)).boxed().toList();
+            return IntStream.range(0, rows.width())
+                    .filter(i -> !fixed.containsKey(i))
+                    .boxed()
+                    .toList();
         }
         return distinct(insert.columns().stream().map(rows::position).toList());
     }
 
     private List<Integer> byName(List<String> names) {
-        List<String> extra = names.stream().filter(name -> rows.find(name) < 0).map(SqlError::quote).toList();
+        List<String> extra = names.stream()
+                .filter(name -> rows.find(name) < 0)
+                .map(SqlError::quote)
+                .toList();
         if (!extra.isEmpty()) {
             throw SqlError.of(
                     "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS",
@@ -88,7 +98,8 @@ final class Inserts {
     }
 
     private List<Integer> distinct(List<Integer> positions) {
-        TableRules.requireDistinct(positions.stream().map(i -> rows.column(i).field()).toList());
+        TableRules.requireDistinct(
+                positions.stream().map(i -> rows.column(i).field()).toList());
         for (int position : positions) {
             if (fixed.containsKey(position)) {
                 throw SqlError.of(
@@ -103,7 +114,8 @@ final class Inserts {
     /** The source, if it is a bare VALUES list: its cells are converted one by one, and may be DEFAULT. */
     private QueryBody.@Nullable Values inlineTable() {
         Query query = insert.source();
-        boolean bare = query.with() == null && query.orderBy().isEmpty() && query.limit() == null && query.offset() == null;
+        boolean bare =
+                query.with() == null && query.orderBy().isEmpty() && query.limit() == null && query.offset() == null;
         boolean named = insert.byName() || insert.replaceOn() != null;
         return bare && !named && query.body() instanceof QueryBody.Values values ? values : null;
     }
@@ -117,7 +129,8 @@ final class Inserts {
                 }
             }
         }
-        return analyzer.values(table, i -> rows.defaultOf(positions.get(i)), (i, cell) -> rows.assign(positions.get(i), cell));
+        return analyzer.values(
+                table, i -> rows.defaultOf(positions.get(i)), (i, cell) -> rows.assign(positions.get(i), cell));
     }
 
     private void assign(Result source, List<Integer> positions, Map<Integer, Expr> given) {
@@ -127,7 +140,9 @@ final class Inserts {
             int position = positions.get(i);
             TableColumn column = rows.column(position);
             rows.requireInsertable(position);
-            Expr value = insert.byName() ? StructsByName.arrange(output.get(i), column.type(), column.name()) : output.get(i);
+            Expr value = insert.byName()
+                    ? StructsByName.arrange(output.get(i), column.type(), column.name())
+                    : output.get(i);
             given.put(position, rows.assign(position, value));
         }
     }
@@ -140,7 +155,7 @@ final class Inserts {
                 && column.identity().isEmpty()) {
             throw SqlError.of(
                     "DELTA_MISSING_NOT_NULL_COLUMN_VALUE",
-                    "Column %s, which has a NOT NULL constraint, is missing from the data being written into the table.",
+                    "Column %s, which has a NOT NULL constraint, is missing from the data being written.",
                     column.name());
         }
         return rows.defaultOf(position);
@@ -154,13 +169,16 @@ final class Inserts {
                     "Cannot write to %s, the reason is %s data columns. Table columns: %s. Data columns: %d.",
                     target.entry().name().quoted(),
                     many ? "too many" : "not enough",
-                    positions.stream().map(i -> SqlError.quote(rows.column(i).name())).collect(Collectors.joining(", ")),
+                    positions.stream()
+                            .map(i -> SqlError.quote(rows.column(i).name()))
+                            .collect(Collectors.joining(", ")),
                     count);
         }
     }
 
     private Change change(Result source, List<Expr> values) {
-        List<Expr.Column> carried = insert.replaceOn() == null ? List.of() : source.plan().output();
+        List<Expr.Column> carried =
+                insert.replaceOn() == null ? List.of() : source.plan().output();
         Plan fresh = rows.complete(source.plan(), values, carried, Exprs.TRUE, this::replaceWhereRule);
         List<Integer> keys = replacedKeys();
         if (!insert.overwrite() && insert.replaceWhere() == null && insert.replaceOn() == null && keys.isEmpty()) {
@@ -168,7 +186,9 @@ final class Inserts {
         }
         List<Expr.Column> columns = target.newColumns(target.columns);
         List<Expr.Column> staged = new ArrayList<>(columns);
-        Expr match = Exprs.and(keys.stream().map(i -> same(target.columns.get(i), columns.get(i))).toList());
+        Expr match = Exprs.and(keys.stream()
+                .map(i -> same(target.columns.get(i), columns.get(i)))
+                .toList());
         if (insert.replaceOn() != null) {
             List<String> alias = insert.sourceAlias() == null ? List.of() : List.of(insert.sourceAlias());
             Scope scope = analyzer.scope(alias, source.columns());
@@ -192,8 +212,12 @@ final class Inserts {
     /** The columns by whose values new rows replace old ones. */
     private List<Integer> replacedKeys() {
         String mode = target.context.state().settings().get(SessionState.OVERWRITE_MODE);
-        if (insert.overwrite() && "dynamic".equalsIgnoreCase(mode) && fixed.size() < target.entry().partitionColumns().size()) {
-            return target.entry().partitionColumns().stream().map(c -> rows.position(c.name())).toList();
+        if (insert.overwrite()
+                && "dynamic".equalsIgnoreCase(mode)
+                && fixed.size() < target.entry().partitionColumns().size()) {
+            return target.entry().partitionColumns().stream()
+                    .map(c -> rows.position(c.name()))
+                    .toList();
         }
         return insert.replaceUsing().stream().map(rows::position).toList();
     }

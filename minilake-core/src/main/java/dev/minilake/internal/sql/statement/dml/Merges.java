@@ -78,7 +78,8 @@ final class Merges {
                 List.copyOf(changed),
                 rowsThat(MergeAction.INSERT, stage, staged.subList(0, width))));
         long all = counts.updated() + counts.deleted() + counts.inserted();
-        return new Listing("num_affected_rows BIGINT, num_updated_rows BIGINT, num_deleted_rows BIGINT, num_inserted_rows BIGINT")
+        return new Listing(
+                        "num_affected_rows BIGINT, num_updated_rows BIGINT, num_deleted_rows BIGINT," + " num_inserted_rows BIGINT")
                 .add(all, counts.updated(), counts.deleted(), counts.inserted())
                 .cursor();
     }
@@ -89,7 +90,8 @@ final class Merges {
                 ? allSource ? Plan.JoinKind.FULL : Plan.JoinKind.RIGHT
                 : allSource ? Plan.JoinKind.LEFT : Plan.JoinKind.INNER;
         Plan marked = Plan.extend(source.plan(), List.of(new Plan.Computed(inSource, Exprs.TRUE)));
-        return new Plan.Join(kind, marked, target.scan(), analyzer.condition(merge.on(), scope(MergeMatch.MATCHED)), false);
+        return new Plan.Join(
+                kind, marked, target.scan(), analyzer.condition(merge.on(), scope(MergeMatch.MATCHED)), false);
     }
 
     /** The number of the first clause that applies to a joined row, or NULL. */
@@ -97,15 +99,15 @@ final class Merges {
         Expr choice = Exprs.nullOf(DataType.INT);
         for (int i = clauses.size() - 1; i >= 0; i--) {
             MergeClause clause = clauses.get(i);
-            Expr applies =
-                    switch (clause.match()) {
-                        case MATCHED -> Exprs.and(List.of(Exprs.isNotNull(target.rowId), Exprs.isNotNull(inSource)));
-                        case NOT_MATCHED -> Exprs.isNull(target.rowId);
-                        case NOT_MATCHED_BY_SOURCE -> Exprs.isNull(inSource);
-                    };
+            Expr applies = switch (clause.match()) {
+                case MATCHED -> Exprs.and(List.of(Exprs.isNotNull(target.rowId), Exprs.isNotNull(inSource)));
+                case NOT_MATCHED -> Exprs.isNull(target.rowId);
+                case NOT_MATCHED_BY_SOURCE -> Exprs.isNull(inSource);
+            };
             if (clause.condition() != null) {
                 // Not AND, which might compute the condition, and fail, on a row of another kind.
-                applies = Exprs.when(applies, analyzer.condition(clause.condition(), scope(clause.match())), Exprs.FALSE);
+                applies =
+                        Exprs.when(applies, analyzer.condition(clause.condition(), scope(clause.match())), Exprs.FALSE);
             }
             choice = Exprs.when(applies, Exprs.literal(i), choice);
         }
@@ -123,7 +125,8 @@ final class Merges {
         for (int i = 0; i < target.columns.size(); i++) {
             TableColumn column = target.rows.column(i);
             boolean offered = source.scope().columns().stream().anyMatch(entry -> column.isNamed(entry.name()));
-            boolean automatic = column.generatedSql().isPresent() || column.identity().isPresent();
+            boolean automatic =
+                    column.generatedSql().isPresent() || column.identity().isPresent();
             if (except.contains(i) || (automatic && !offered)) {
                 continue;
             } else if (!offered) {
@@ -132,7 +135,9 @@ final class Merges {
                                 "Cannot resolve %s in %s clause given columns %s.",
                                 column.name(),
                                 clause.action(),
-                                source.scope().columns().stream().map(Scope.Entry::name).toList())
+                                source.scope().columns().stream()
+                                        .map(Scope.Entry::name)
+                                        .toList())
                         .at(clause.position());
             }
             Expression value = new Expression.Column(Name.of(List.of(column.name()), clause.position()));
@@ -151,7 +156,8 @@ final class Merges {
     }
 
     private void requireOneMatch(Plan stage, Expr.Column id) {
-        List<MergeClause> matched = clauses.stream().filter(c -> c.match() == MergeMatch.MATCHED).toList();
+        List<MergeClause> matched =
+                clauses.stream().filter(c -> c.match() == MergeMatch.MATCHED).toList();
         // Deleting a row for each of its matches is not ambiguous.
         if (matched.stream().allMatch(c -> c.action() == MergeAction.DELETE && c.condition() == null)) {
             return;

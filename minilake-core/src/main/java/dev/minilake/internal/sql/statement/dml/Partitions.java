@@ -37,8 +37,8 @@ final class Partitions {
     /** The table's rows that have those values. */
     static Plan rows(Target target, Map<Integer, Expr> constants) {
         List<Expr> tests = new ArrayList<>();
-        constants.forEach((position, value) ->
-                tests.add(Exprs.exact(DataType.BOOLEAN, "$1 IS NOT DISTINCT FROM $2", target.columns.get(position), value)));
+        constants.forEach((position, value) -> tests.add(
+                Exprs.exact(DataType.BOOLEAN, "$1 IS NOT DISTINCT FROM $2", target.columns.get(position), value)));
         return new Plan.Filter(target.scan(), Exprs.and(tests));
     }
 }

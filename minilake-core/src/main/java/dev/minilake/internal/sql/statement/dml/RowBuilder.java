@@ -118,7 +118,7 @@ public final class RowBuilder {
         return complete(input, values, carried, Exprs.TRUE, scope -> List.of());
     }
 
-    /** Reading the last column fails for a row that meets {@code checked}, and breaks a constraint or one of {@code more}. */
+    /** The last column fails for a row that meets {@code checked}, and breaks a constraint or one of {@code more}. */
     Plan complete(
             Plan input, List<Expr> values, List<Expr.Column> carried, Expr checked, Function<Scope, List<Rule>> more) {
         Scope scope = analyzer.scope(table.name().parts(), table.fields());
@@ -133,7 +133,8 @@ public final class RowBuilder {
             given.add(new Plan.Computed(receiver, values.get(i)));
             if (formula.isPresent()) {
                 generated.add(new Plan.Computed(column, assign(i, stored(formula.get(), scope))));
-                Expr differs = Exprs.exact(DataType.BOOLEAN, "$1 IS NOT NULL AND $1 IS DISTINCT FROM $2", receiver, column);
+                Expr differs =
+                        Exprs.exact(DataType.BOOLEAN, "$1 IS NOT NULL AND $1 IS DISTINCT FROM $2", receiver, column);
                 String condition = "(" + column(i).name() + " <=> " + formula.get() + ")";
                 rules.add(violation(differs, "Generated Column " + condition, List.of(i), List.of(receiver)));
             }
@@ -155,8 +156,10 @@ public final class RowBuilder {
         List<TableColumn> columns = new ArrayList<>(entry.columns());
         sequences.forEach((position, last) -> {
             TableColumn.Identity old = column(position).identity().orElseThrow();
-            columns.set(position, columns.get(position)
-                    .withIdentity(new TableColumn.Identity(old.always(), old.start(), old.step(), last.get())));
+            columns.set(
+                    position,
+                    columns.get(position)
+                            .withIdentity(new TableColumn.Identity(old.always(), old.start(), old.step(), last.get())));
         });
         return entry.withColumns(columns);
     }
@@ -178,8 +181,10 @@ public final class RowBuilder {
         List<Rule> rules = new ArrayList<>();
         for (int i = 0; i < width(); i++) {
             if (!column(i).field().nullable()) {
-                String message = "NOT NULL constraint violated for column: " + column(i).name() + ".";
-                rules.add(new Rule(Exprs.isNull(columns.get(i)), "DELTA_NOT_NULL_CONSTRAINT_VIOLATED", Exprs.literal(message)));
+                String message =
+                        "NOT NULL constraint violated for column: " + column(i).name() + ".";
+                rules.add(new Rule(
+                        Exprs.isNull(columns.get(i)), "DELTA_NOT_NULL_CONSTRAINT_VIOLATED", Exprs.literal(message)));
             }
         }
         table.checks().forEach((name, sql) -> {
@@ -188,7 +193,11 @@ public final class RowBuilder {
                     .filter(i -> condition.contains(columns.get(i)::equals))
                     .boxed()
                     .toList();
-            rules.add(violation(fails(condition), name + " (" + sql + ")", used, used.stream().map(columns::get).toList()));
+            rules.add(violation(
+                    fails(condition),
+                    name + " (" + sql + ")",
+                    used,
+                    used.stream().map(columns::get).toList()));
         });
         return rules;
     }
@@ -203,9 +212,11 @@ public final class RowBuilder {
         parts.add(Exprs.literal("CHECK constraint " + constraint + " violated by row with values:"));
         for (int i = 0; i < positions.size(); i++) {
             parts.add(Exprs.literal("\n - " + column(positions.get(i)).name() + " : "));
-            parts.add(Exprs.coalesce(List.of(Casts.cast(values.get(i), DataType.STRING, context.zone()), Exprs.literal("null"))));
+            parts.add(Exprs.coalesce(
+                    List.of(Casts.cast(values.get(i), DataType.STRING, context.zone()), Exprs.literal("null"))));
         }
-        return new Rule(broken, "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES", Exprs.exact(DataType.STRING, "concat($*)", parts));
+        return new Rule(
+                broken, "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES", Exprs.exact(DataType.STRING, "concat($*)", parts));
     }
 
     // In a projection, since DuckDB would move a filter to where it also sees rows that the statement leaves alone.
@@ -214,7 +225,10 @@ public final class RowBuilder {
         StringBuilder template = new StringBuilder("CASE WHEN NOT $2 THEN $1");
         List<Expr> arguments = new ArrayList<>(List.of(last, checked));
         for (Rule rule : rules) {
-            template.append(" WHEN $").append(arguments.size() + 1).append(" THEN $").append(arguments.size() + 2);
+            template.append(" WHEN $")
+                    .append(arguments.size() + 1)
+                    .append(" THEN $")
+                    .append(arguments.size() + 2);
             arguments.add(rule.broken);
             arguments.add(Exprs.raise(last.type(), rule.errorClass, rule.message));
         }

@@ -79,7 +79,8 @@ final class SetClause {
         List<Expr> all = new ArrayList<>();
         for (Expr value : values) {
             int position = all.size();
-            boolean standard = inserting || target.rows.column(position).generatedSql().isPresent();
+            boolean standard =
+                    inserting || target.rows.column(position).generatedSql().isPresent();
             all.add(value != null ? value : standard ? target.rows.defaultOf(position) : target.columns.get(position));
         }
         return all;
@@ -88,7 +89,8 @@ final class SetClause {
     /** The positions of the columns that an update may change. */
     List<Integer> changed() {
         return IntStream.range(0, values.size())
-                .filter(i -> values.get(i) != null || target.rows.column(i).generatedSql().isPresent())
+                .filter(i -> values.get(i) != null
+                        || target.rows.column(i).generatedSql().isPresent())
                 .boxed()
                 .toList();
     }
@@ -98,7 +100,8 @@ final class SetClause {
         List<String> qualifier = new ObjectName(target.qualifier()).parts();
         for (int length = Math.min(qualifier.size(), name.size() - 1); length > 0; length--) {
             List<String> ending = qualifier.subList(qualifier.size() - length, qualifier.size());
-            if (new ObjectName(name.subList(0, length)).parts().equals(ending) && target.rows.find(name.get(length)) >= 0) {
+            if (new ObjectName(name.subList(0, length)).parts().equals(ending)
+                    && target.rows.find(name.get(length)) >= 0) {
                 return name.subList(length, name.size());
             }
         }
@@ -120,7 +123,8 @@ final class SetClause {
         }
         int index = StructsByName.indexOf(type, path.get(0));
         if (index < 0) {
-            throw SqlError.of("FIELD_NOT_FOUND", "No such struct field %s in \"%s\".", SqlError.quote(path.get(0)), type);
+            throw SqlError.of(
+                    "FIELD_NOT_FOUND", "No such struct field %s in \"%s\".", SqlError.quote(path.get(0)), type);
         }
         Field field = type.fields().get(index);
         List<Expr> fields = new ArrayList<>(Exprs.fields(whole));

@@ -29,7 +29,10 @@ final class StructsByName {
 
     /** The position of a struct's field, or -1. */
     static int indexOf(DataType struct, String name) {
-        return struct.fields().stream().map(f -> ObjectName.fold(f.name())).toList().indexOf(ObjectName.fold(name));
+        return struct.fields().stream()
+                .map(f -> ObjectName.fold(f.name()))
+                .toList()
+                .indexOf(ObjectName.fold(name));
     }
 
     private static Expr struct(Expr value, DataType target, String column) {
@@ -57,7 +60,8 @@ final class StructsByName {
         if (!Types.contains(target, type -> type.kind() == DataType.Kind.STRUCT)) {
             return value;
         }
-        DataType entry = DataType.struct(List.of(new Field("key", target.keyType()), new Field("value", target.valueType())));
+        DataType entry =
+                DataType.struct(List.of(new Field("key", target.keyType()), new Field("value", target.valueType())));
         return Exprs.fromEntries(arrange(Exprs.entries(value), DataType.array(entry), column));
     }
 }

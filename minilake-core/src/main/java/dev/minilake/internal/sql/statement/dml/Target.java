@@ -75,7 +75,9 @@ final class Target {
     }
 
     Plan matching(@Nullable Expression where) {
-        return where == null ? scan() : new Plan.Filter(scan(), context.analyzer().condition(where, scope));
+        return where == null
+                ? scan()
+                : new Plan.Filter(scan(), context.analyzer().condition(where, scope));
     }
 
     /** A query of the ids of some of the table's rows. */
@@ -94,7 +96,9 @@ final class Target {
     }
 
     List<Expr.Column> newColumns(List<Expr.Column> like) {
-        return like.stream().map(column -> context.analyzer().newColumn(column.type())).toList();
+        return like.stream()
+                .map(column -> context.analyzer().newColumn(column.type()))
+                .toList();
     }
 
     Counts write(Change change) {

@@ -47,12 +47,14 @@ final class CatalogMirror {
                 .filter(entry -> entry.isNativeView() || "MANAGED".equals(entry.tableType()))
                 .filter(entry -> !present.contains(entry.name()))
                 .forEach(removed::add);
-        Optional<Doc> moved = removed.stream().filter(entry -> renames).findFirst().map(Entry::doc);
+        Optional<Doc> moved =
+                removed.stream().filter(entry -> renames).findFirst().map(Entry::doc);
         List<Entry> added = new ArrayList<>();
         for (List<String> row : objects) {
             ObjectName name = name(row);
             Optional<Entry> old = context.metastore().find(Kind.TABLE, name);
-            if (old.isEmpty() || !(old.get().isNativeView() || "MANAGED".equals(old.get().tableType()))) {
+            if (old.isEmpty()
+                    || !(old.get().isNativeView() || "MANAGED".equals(old.get().tableType()))) {
                 requireNew(name, row.get(2));
             }
             Entry base = old.or(() -> moved.map(doc -> Entry.of(Kind.TABLE, name, doc)))
@@ -87,20 +89,27 @@ final class CatalogMirror {
                     .filter(old -> DuckTypes.of(old.type()).equals(DuckTypes.of(type)))
                     .orElse(TableColumn.of(new Field(row.get(0), type)));
             String remark = row.get(3).isEmpty() ? column.field().comment() : row.get(3);
-            columns.add(column.withField(new Field(row.get(0), column.type(), Boolean.parseBoolean(row.get(2)), remark)));
+            columns.add(
+                    column.withField(new Field(row.get(0), column.type(), Boolean.parseBoolean(row.get(2)), remark)));
         }
         Entry entry = columns.equals(base.columns()) ? base : base.withColumns(columns);
         entry = comment.isEmpty() ? entry : entry.with("comment", comment);
         if (viewSql.isEmpty()) {
-            entry = exact && !entry.hasNativeTypes() ? entry : entry.withDetail(Entry.NATIVE_TYPES, exact ? null : true);
+            entry = exact && !entry.hasNativeTypes()
+                    ? entry
+                    : entry.withDetail(Entry.NATIVE_TYPES, exact ? null : true);
             return entry.with("table_type", "MANAGED").with("data_source_format", "DELTA");
         }
         String query = queryOf(viewSql);
-        return query.equals(entry.details().findText(Entry.NATIVE_VIEW).orElse(null)) ? entry : view(entry, query, query);
+        return query.equals(entry.details().findText(Entry.NATIVE_VIEW).orElse(null))
+                ? entry
+                : view(entry, query, query);
     }
 
     static Entry view(Entry entry, String written, String forDuckDb) {
-        return entry.with("table_type", "VIEW").with("view_definition", written).withDetail(Entry.NATIVE_VIEW, forDuckDb);
+        return entry.with("table_type", "VIEW")
+                .with("view_definition", written)
+                .withDetail(Entry.NATIVE_VIEW, forDuckDb);
     }
 
     private static String queryOf(String createView) {

@@ -43,7 +43,8 @@ public final class DuckDialect {
     // Each statement has its own connection, so whatever these set up would be lost without a word.
     private static final Set<String> NOT_LASTING = Set.of(
             "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT", "SET", "RESET", "PREPARE", "TEMP", "TEMPORARY");
-    private static final Set<String> OUTSIDE_THE_CATALOG = Set.of("ATTACH", "DETACH", "INSTALL", "LOAD", "IMPORT", "FORCE");
+    private static final Set<String> OUTSIDE_THE_CATALOG =
+            Set.of("ATTACH", "DETACH", "INSTALL", "LOAD", "IMPORT", "FORCE");
 
     private final Context context;
     private final DuckText text;
@@ -75,7 +76,9 @@ public final class DuckDialect {
             if (QUERIES.contains(verb)) {
                 return query(enter());
             }
-            List<ObjectName> catalogs = context.metastore().all(Kind.CATALOG).values().stream().map(Entry::name).toList();
+            List<ObjectName> catalogs = context.metastore().all(Kind.CATALOG).values().stream()
+                    .map(Entry::name)
+                    .toList();
             return context.metastore().locked(context.operation(), catalogs, () -> write(verb, enter()));
         });
     }
@@ -84,7 +87,8 @@ public final class DuckDialect {
     public Entry view(Entry draft, String written) {
         return inDuckWords(() -> {
             String sql = enter();
-            return CatalogMirror.view(draft, written, sql).withColumns(describe(sql).stream().map(TableColumn::of).toList());
+            return CatalogMirror.view(draft, written, sql)
+                    .withColumns(describe(sql).stream().map(TableColumn::of).toList());
         });
     }
 
@@ -95,7 +99,8 @@ public final class DuckDialect {
                 .map(Entry::name)
                 .filter(name -> !name.isBuiltIn())
                 .forEach(name -> metastore.prepareSchema(context.operation(), name));
-        ObjectName current = ObjectName.of(context.state().catalog(), context.state().schema());
+        ObjectName current =
+                ObjectName.of(context.state().catalog(), context.state().schema());
         if (!current.isBuiltIn() && metastore.find(Kind.SCHEMA, current).isPresent()) {
             context.operation().execute("USE " + DuckNames.schema(current));
         }
@@ -128,13 +133,18 @@ public final class DuckDialect {
                 new CatalogMirror(context).update("ALTER".equals(verb));
             });
             return Cursor.empty();
-        } else if (Set.of("EXPLAIN", "CALL", "PRAGMA").contains(verb) || text.outerWords().anyMatch("RETURNING"::equals)) {
+        } else if (Set.of("EXPLAIN", "CALL", "PRAGMA").contains(verb)
+                || text.outerWords().anyMatch("RETURNING"::equals)) {
             return rowsAsText(sql);
         }
         long count = operation.execute(sql);
         return switch (verb) {
-            case "INSERT" -> new Listing("num_affected_rows BIGINT, num_inserted_rows BIGINT").add(count, count).cursor();
-            case "UPDATE", "DELETE", "MERGE", "COPY" -> new Listing("num_affected_rows BIGINT").add(count).cursor();
+            case "INSERT" ->
+                new Listing("num_affected_rows BIGINT, num_inserted_rows BIGINT")
+                        .add(count, count)
+                        .cursor();
+            case "UPDATE", "DELETE", "MERGE", "COPY" ->
+                new Listing("num_affected_rows BIGINT").add(count).cursor();
             default -> Cursor.empty();
         };
     }
@@ -178,7 +188,8 @@ public final class DuckDialect {
         } else if ((word.startsWith(":") || word.startsWith("$")) && context.isBound(word.substring(1))) {
             return parameter(word.substring(1), 0);
         } else if (qualifies && ".".equals(text.word(index + 3))) {
-            ObjectName schema = ObjectName.of(token.name(), text.tokens().get(index + 2).name());
+            ObjectName schema =
+                    ObjectName.of(token.name(), text.tokens().get(index + 2).name());
             if (context.metastore().find(Kind.SCHEMA, schema).isPresent()) {
                 return DuckNames.database(schema.catalog());
             }

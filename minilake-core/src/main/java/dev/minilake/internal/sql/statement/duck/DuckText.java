@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A statement in DuckDB's dialect, as tokens. It is never parsed here: tokens only say what kind it is, and name things. */
+/** A statement in DuckDB's dialect, as tokens. It is never parsed here: they only tell its kind and its names. */
 public final class DuckText {
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([A-Za-z_]\\w{0,63})?\\$");
     private static final Set<String> WRITES = Set.of("INSERT", "UPDATE", "DELETE", "MERGE");
@@ -90,7 +90,9 @@ public final class DuckText {
     }
 
     Stream<String> outerWords() {
-        return IntStream.range(0, tokens.size()).filter(i -> tokens.get(i).depth == 0).mapToObj(this::word);
+        return IntStream.range(0, tokens.size())
+                .filter(i -> tokens.get(i).depth == 0)
+                .mapToObj(this::word);
     }
 
     /** The text with each token replaced by what {@code change} gives for its index. */

@@ -26,7 +26,8 @@ public final class SessionStatements {
     private SessionStatements() {}
 
     /** {@code runner} runs the statement inside an EXECUTE IMMEDIATE. */
-    public static Cursor run(Context context, SessionStatement statement, BiFunction<Context, Statement, Cursor> runner) {
+    public static Cursor run(
+            Context context, SessionStatement statement, BiFunction<Context, Statement, Cursor> runner) {
         Variables variables = new Variables(context);
         if (statement instanceof SessionStatement.UseCatalog use) {
             String catalog = context.require(Kind.CATALOG, use.name()).name().catalog();
@@ -61,7 +62,9 @@ public final class SessionStatements {
         boolean catalog = !use.explicit()
                 && context.find(Kind.SCHEMA, use.name()).isEmpty()
                 && context.metastore().find(Kind.CATALOG, new ObjectName(parts)).isPresent();
-        ObjectName schema = catalog ? ObjectName.of(parts.get(0), ObjectName.DEFAULT) : context.schema(use.name()).name();
+        ObjectName schema = catalog
+                ? ObjectName.of(parts.get(0), ObjectName.DEFAULT)
+                : context.schema(use.name()).name();
         context.changeSession(state -> state.using(schema.catalog(), schema.schema()));
     }
 
@@ -70,7 +73,9 @@ public final class SessionStatements {
         Expr.Literal text = value(context, execute.text());
         if (!(text.value() instanceof String sql)) {
             throw SqlError.of(
-                    text.value() == null ? "NULL_QUERY_STRING_EXECUTE_IMMEDIATE" : "INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE",
+                    text.value() == null
+                            ? "NULL_QUERY_STRING_EXECUTE_IMMEDIATE"
+                            : "INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE",
                     "EXECUTE IMMEDIATE needs a statement as a STRING that is not NULL.");
         }
         Statement inner = SqlParser.statement(sql);
@@ -91,13 +96,18 @@ public final class SessionStatements {
         Map<String, Parameter> named = new HashMap<>();
         List<Parameter> positional = new ArrayList<>();
         for (Expression argument : using) {
-            Expr.Literal value = value(context, argument instanceof Expression.Alias alias ? alias.expression() : argument);
+            Expr.Literal value =
+                    value(context, argument instanceof Expression.Alias alias ? alias.expression() : argument);
             Parameter parameter = new Parameter(value.type(), value.value(), null);
             positional.add(parameter);
             List<String> name = argument instanceof Expression.Alias alias
                     ? alias.names()
-                    : argument instanceof Expression.Column column ? column.name().parts() : List.of();
-            if (!name.isEmpty() && named.put(name.get(name.size() - 1), parameter) != null && argument instanceof Expression.Alias) {
+                    : argument instanceof Expression.Column column
+                            ? column.name().parts()
+                            : List.of();
+            if (!name.isEmpty()
+                    && named.put(name.get(name.size() - 1), parameter) != null
+                    && argument instanceof Expression.Alias) {
                 throw SqlError.of(
                         "EXEC_IMMEDIATE_DUPLICATE_ARGUMENT_ALIASES",
                         "The USING clause names more than one argument %s.",

@@ -19,19 +19,37 @@ final class Settings {
             "spark.sql.ansi.enabled", "ansi_mode",
             "spark.sql.legacy.timeparserpolicy", "legacy_time_parser_policy");
     private static final Map<String, String> DEFAULTS = Map.of(
-            SessionState.TIME_ZONE, "UTC",
-            SessionState.STATEMENT_TIMEOUT, "172800",
-            SessionState.OVERWRITE_MODE, "STATIC",
-            "ansi_mode", "true",
-            "legacy_time_parser_policy", "CORRECTED",
-            "use_cached_result", "true");
+            SessionState.TIME_ZONE,
+            "UTC",
+            SessionState.STATEMENT_TIMEOUT,
+            "172800",
+            SessionState.OVERWRITE_MODE,
+            "STATIC",
+            "ansi_mode",
+            "true",
+            "legacy_time_parser_policy",
+            "CORRECTED",
+            "use_cached_result",
+            "true");
     // These tune or label the work, and change no answer.
     private static final List<String> HARMLESS = List.of(
-            "use_cached_result", "enable_photon", "max_file_partition_bytes", "read_only_external_metastore",
-            "query_tags", "spark.sql.shuffle.", "spark.sql.adaptive.", "spark.sql.autobroadcastjointhreshold",
-            "spark.sql.codegen.", "spark.sql.cbo.", "spark.sql.files.max", "spark.sql.optimizer.",
-            "spark.sql.crossjoin.enabled", "spark.databricks.io.cache.", "spark.databricks.delta.optimizewrite.",
-            "spark.databricks.delta.autocompact.", "spark.thriftserver.");
+            "use_cached_result",
+            "enable_photon",
+            "max_file_partition_bytes",
+            "read_only_external_metastore",
+            "query_tags",
+            "spark.sql.shuffle.",
+            "spark.sql.adaptive.",
+            "spark.sql.autobroadcastjointhreshold",
+            "spark.sql.codegen.",
+            "spark.sql.cbo.",
+            "spark.sql.files.max",
+            "spark.sql.optimizer.",
+            "spark.sql.crossjoin.enabled",
+            "spark.databricks.io.cache.",
+            "spark.databricks.delta.optimizewrite.",
+            "spark.databricks.delta.autocompact.",
+            "spark.thriftserver.");
 
     private Settings() {}
 

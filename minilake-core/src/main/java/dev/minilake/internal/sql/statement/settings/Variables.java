@@ -32,7 +32,8 @@ final class Variables {
     }
 
     void declare(SessionStatement.DeclareVariable declare) {
-        Expression initial = declare.defaultValue() == null ? null : declare.defaultValue().tree();
+        Expression initial =
+                declare.defaultValue() == null ? null : declare.defaultValue().tree();
         Expr value = initial(initial);
         DataType type = declare.type() == null ? value.type() : Types.plain(declare.type());
         Map<String, Variable> declared = new LinkedHashMap<>();
@@ -53,9 +54,10 @@ final class Variables {
     void set(List<DataStatement.Assignment> assignments) {
         List<Expr> values = new ArrayList<>();
         for (DataStatement.Assignment assignment : assignments) {
-            values.add(RowBuilder.isDefault(assignment.value())
-                    ? initial(require(assignment.column()).initial())
-                    : context.analyzer().expression(assignment.value(), Scope.EMPTY));
+            values.add(
+                    RowBuilder.isDefault(assignment.value())
+                            ? initial(require(assignment.column()).initial())
+                            : context.analyzer().expression(assignment.value(), Scope.EMPTY));
         }
         assign(assignments.stream().map(DataStatement.Assignment::column).toList(), values);
     }
@@ -74,7 +76,8 @@ final class Variables {
             }
             Object[] row = rows.next();
             if (row != null && rows.next() != null) {
-                throw SqlError.of("ROW_SUBQUERY_TOO_MANY_ROWS", "More than one row returned by a subquery used as a row.");
+                throw SqlError.of(
+                        "ROW_SUBQUERY_TOO_MANY_ROWS", "More than one row returned by a subquery used as a row.");
             }
             for (Field column : rows.columns()) {
                 values.add(new Expr.Literal(row == null ? null : row[values.size()], column.type()));
@@ -96,8 +99,11 @@ final class Variables {
         for (int i = 0; i < names.size(); i++) {
             Variable old = require(names.get(i));
             String key = key(names.get(i));
-            if (assigned.put(key, new Variable(compute(values.get(i), old.value().type(), key), old.initial())) != null) {
-                throw SqlError.of("DUPLICATE_ASSIGNMENTS", "The variable %s appears more than once as a target.", shown(key));
+            if (assigned.put(
+                            key, new Variable(compute(values.get(i), old.value().type(), key), old.initial()))
+                    != null) {
+                throw SqlError.of(
+                        "DUPLICATE_ASSIGNMENTS", "The variable %s appears more than once as a target.", shown(key));
             }
         }
         store(assigned);
@@ -108,7 +114,9 @@ final class Variables {
     }
 
     private Expr initial(@Nullable Expression initial) {
-        return initial == null ? Exprs.nullOf(DataType.VOID) : context.analyzer().expression(initial, Scope.EMPTY);
+        return initial == null
+                ? Exprs.nullOf(DataType.VOID)
+                : context.analyzer().expression(initial, Scope.EMPTY);
     }
 
     private Expr.Literal compute(Expr value, DataType type, String key) {
@@ -132,7 +140,9 @@ final class Variables {
         String key = Lookup.variableName(parts);
         if (key == null) {
             throw SqlError.of(
-                    "UNRESOLVED_VARIABLE", "Variables are in `SYSTEM`.`SESSION`, and %s is not.", SqlError.quote(parts));
+                    "UNRESOLVED_VARIABLE",
+                    "Variables are in `SYSTEM`.`SESSION`, and %s is not.",
+                    SqlError.quote(parts));
         }
         return key;
     }

@@ -31,11 +31,14 @@ final class CreateText {
         List<String> elements = new ArrayList<>();
         table.columns().forEach(column -> elements.add(column(column, table.isView())));
         TableKey.of(table).forEach(key -> elements.add("CONSTRAINT " + SqlError.quote(key.name()) + " " + key.sql()));
-        table.checks().forEach((name, sql) -> elements.add("CONSTRAINT " + SqlError.quote(name) + " CHECK (" + sql + ")"));
+        table.checks()
+                .forEach((name, sql) -> elements.add("CONSTRAINT " + SqlError.quote(name) + " CHECK (" + sql + ")"));
         StringJoiner text = new StringJoiner("\n", "", "\n");
-        text.add("CREATE " + (table.isView() ? "VIEW " : "TABLE ") + join(table.name().parts(), ".") + block(elements));
+        text.add("CREATE " + (table.isView() ? "VIEW " : "TABLE ")
+                + join(table.name().parts(), ".") + block(elements));
         table.doc().findText("data_source_format").ifPresent(format -> text.add("USING " + ObjectName.fold(format)));
-        List<String> partitions = table.partitionColumns().stream().map(TableColumn::name).toList();
+        List<String> partitions =
+                table.partitionColumns().stream().map(TableColumn::name).toList();
         List<String> clustering = table.details().texts("cluster_by");
         if (!partitions.isEmpty()) {
             text.add("PARTITIONED BY (" + join(partitions, ", ") + ")");
@@ -48,10 +51,12 @@ final class CreateText {
         if ("EXTERNAL".equals(table.tableType())) {
             text.add("LOCATION " + string(table.doc().text("storage_location")));
         }
-        List<String> properties = new TreeMap<>(table.properties()).entrySet().stream()
-                .filter(property -> !IMPLIED.contains(property.getKey()) && !property.getKey().startsWith(Entry.CHECK_PREFIX))
-                .map(property -> string(property.getKey()) + " = " + string(property.getValue()))
-                .toList();
+        List<String> properties = new TreeMap<>(table.properties())
+                .entrySet().stream()
+                        .filter(property -> !IMPLIED.contains(property.getKey())
+                                && !property.getKey().startsWith(Entry.CHECK_PREFIX))
+                        .map(property -> string(property.getKey()) + " = " + string(property.getValue()))
+                        .toList();
         if (!properties.isEmpty()) {
             text.add("TBLPROPERTIES" + block(properties));
         }
@@ -64,10 +69,13 @@ final class CreateText {
         return TypeJson.quoteIfNeeded(field.name())
                 + (ofView ? "" : " " + field.type() + (field.nullable() ? "" : " NOT NULL"))
                 + column.defaultSql().map(sql -> " DEFAULT " + sql).orElse("")
-                + column.generatedSql().map(sql -> " GENERATED ALWAYS AS (" + sql + ")").orElse("")
+                + column.generatedSql()
+                        .map(sql -> " GENERATED ALWAYS AS (" + sql + ")")
+                        .orElse("")
                 + column.identity()
                         .map(identity -> " GENERATED " + (identity.always() ? "ALWAYS" : "BY DEFAULT")
-                                + " AS IDENTITY (START WITH " + identity.start() + " INCREMENT BY " + identity.step() + ")")
+                                + " AS IDENTITY (START WITH " + identity.start() + " INCREMENT BY " + identity.step()
+                                + ")")
                         .orElse("")
                 + (field.comment() == null ? "" : " COMMENT " + string(field.comment()));
     }

@@ -40,7 +40,8 @@ final class DriverMetadata {
     }
 
     private Listing tables() {
-        Listing listing = new Listing("namespace, tableName, isTemporary BOOLEAN, information, catalogName, tableType, remarks");
+        Listing listing =
+                new Listing("namespace, tableName, isTemporary BOOLEAN, information, catalogName, tableType, remarks");
         tablesLike(show.pattern()).forEach(table -> {
             ObjectName name = table.name();
             String type = table.isView() ? "VIEW" : "TABLE";
@@ -50,8 +51,9 @@ final class DriverMetadata {
     }
 
     private Listing columns() {
-        Listing listing = new Listing("col_name, " + TABLE + ", columnType, columnSize INT, decimalDigits INT, radix INT,"
-                + " isNullable, remarks, ordinalPosition INT, isAutoIncrement, isGenerated");
+        Listing listing =
+                new Listing("col_name, " + TABLE + ", columnType, columnSize INT, decimalDigits INT, radix INT,"
+                        + " isNullable, remarks, ordinalPosition INT, isAutoIncrement, isGenerated");
         Predicate<String> wanted = NamePattern.glob(show.pattern());
         tablesLike(show.table()).forEach(table -> {
             ObjectName name = table.name();
@@ -60,9 +62,18 @@ final class DriverMetadata {
                 TypeFacts facts = TypeFacts.of(column.type());
                 if (wanted.test(column.name())) {
                     listing.add(
-                            column.name(), name.catalog(), name.schema(), name.simple(), column.type().toString(),
-                            size(facts), facts.scale(), facts.radix(), String.valueOf(column.field().nullable()),
-                            column.field().comment(), i, column.identity().isPresent() ? "YES" : "NO",
+                            column.name(),
+                            name.catalog(),
+                            name.schema(),
+                            name.simple(),
+                            column.type().toString(),
+                            size(facts),
+                            facts.scale(),
+                            facts.radix(),
+                            String.valueOf(column.field().nullable()),
+                            column.field().comment(),
+                            i,
+                            column.identity().isPresent() ? "YES" : "NO",
                             column.generatedSql().isPresent() ? "YES" : "NO");
                 }
             }
@@ -80,7 +91,8 @@ final class DriverMetadata {
                     ObjectName name = function.name();
                     // The numbers are JDBC's functionNoTable and functionReturnsTable.
                     int type = new SqlFunction(function).isTable() ? 2 : 1;
-                    listing.add(name.simple(), name.schema(), name.catalog(), function.comment(), type, name.toString());
+                    listing.add(
+                            name.simple(), name.schema(), name.catalog(), function.comment(), type, name.toString());
                 });
         return listing;
     }
@@ -91,7 +103,14 @@ final class DriverMetadata {
         ObjectName name = table.name();
         TableKey.primary(table).ifPresent(key -> {
             for (int i = 0; i < key.columns().size(); i++) {
-                listing.add(name.catalog(), name.schema(), name.simple(), key.columns().get(i), i + 1, key.name(), "PRIMARY");
+                listing.add(
+                        name.catalog(),
+                        name.schema(),
+                        name.simple(),
+                        key.columns().get(i),
+                        i + 1,
+                        key.name(),
+                        "PRIMARY");
             }
         });
         return listing;
@@ -108,9 +127,20 @@ final class DriverMetadata {
             for (int i = 0; parent != null && i < key.parentColumns().size(); i++) {
                 // The numbers are JDBC's importedKeyNoAction and importedKeyInitiallyDeferred.
                 listing.add(
-                        name.catalog(), name.schema(), name.simple(), key.columns().get(i), parent.catalog(),
-                        parent.schema(), parent.simple(), key.parentColumns().get(i), i + 1, 3, 3, key.name(),
-                        "FOREIGN", 5);
+                        name.catalog(),
+                        name.schema(),
+                        name.simple(),
+                        key.columns().get(i),
+                        parent.catalog(),
+                        parent.schema(),
+                        parent.simple(),
+                        key.parentColumns().get(i),
+                        i + 1,
+                        3,
+                        3,
+                        key.name(),
+                        "FOREIGN",
+                        5);
             }
         }
         return listing;
@@ -133,12 +163,18 @@ final class DriverMetadata {
     private Stream<ObjectName> schemas() {
         Map<String, Entry> schemas = show.catalog() == null
                 ? metastore.all(Kind.SCHEMA)
-                : metastore.inside(Kind.SCHEMA, metastore.require(Kind.CATALOG, ObjectName.of(show.catalog())).name());
+                : metastore.inside(
+                        Kind.SCHEMA,
+                        metastore
+                                .require(Kind.CATALOG, ObjectName.of(show.catalog()))
+                                .name());
         Predicate<String> wanted = NamePattern.glob(show.schema());
         return schemas.values().stream().map(Entry::name).filter(name -> wanted.test(name.simple()));
     }
 
     private static @Nullable Integer size(TypeFacts facts) {
-        return facts.length() == null || facts.length() == 0 ? facts.precision() : Integer.valueOf(facts.length().intValue());
+        return facts.length() == null || facts.length() == 0
+                ? facts.precision()
+                : Integer.valueOf(facts.length().intValue());
     }
 }

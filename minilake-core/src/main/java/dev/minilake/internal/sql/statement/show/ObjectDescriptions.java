@@ -48,9 +48,13 @@ final class ObjectDescriptions {
                 .add("Catalog Type", catalog.name().isBuiltIn() ? "System" : "Regular");
         if (extended) {
             listing.add("Created By", doc.text("created_by"))
-                    .add("Created At", Instant.ofEpochMilli(doc.number("created_at")).toString())
+                    .add(
+                            "Created At",
+                            Instant.ofEpochMilli(doc.number("created_at")).toString())
                     .add("Updated By", doc.text("updated_by"))
-                    .add("Updated At", Instant.ofEpochMilli(doc.number("updated_at")).toString())
+                    .add(
+                            "Updated At",
+                            Instant.ofEpochMilli(doc.number("updated_at")).toString())
                     .add("Storage Root", doc.findText("storage_root").orElse(""));
         }
         return listing;
@@ -63,17 +67,24 @@ final class ObjectDescriptions {
                 .add("Comment", schema.doc().findText("comment").orElse(""))
                 .add("Location", schema.doc().findText("storage_root").orElse(""))
                 .add("Owner", schema.owner());
-        String properties = new TreeMap<>(schema.properties()).entrySet().stream()
-                .map(property -> "(" + property.getKey() + "," + property.getValue() + ")")
-                .collect(Collectors.joining(", "));
+        String properties = new TreeMap<>(schema.properties())
+                .entrySet().stream()
+                        .map(property -> "(" + property.getKey() + "," + property.getValue() + ")")
+                        .collect(Collectors.joining(", "));
         return extended ? listing.add("Properties", properties.isEmpty() ? "" : "(" + properties + ")") : listing;
     }
 
     private static Listing volume(Entry volume) {
         ObjectName name = volume.name();
         return new Listing("name, catalog, database, owner, storage_location, volume_type, comment")
-                .add(name.simple(), name.catalog(), name.schema(), volume.owner(), volume.doc().text("storage_location"),
-                        volume.doc().text("volume_type"), volume.comment());
+                .add(
+                        name.simple(),
+                        name.catalog(),
+                        name.schema(),
+                        volume.owner(),
+                        volume.doc().text("storage_location"),
+                        volume.doc().text("volume_type"),
+                        volume.comment());
     }
 
     private static Listing function(SqlFunction function, boolean extended) {
@@ -81,9 +92,14 @@ final class ObjectDescriptions {
         Map<String, List<String>> facts = new LinkedHashMap<>();
         facts.put("Function", List.of(entry.name().toString()));
         facts.put("Type", List.of(function.isTable() ? "TABLE" : "SCALAR"));
-        List<Field> parameters = function.parameters().stream().map(TableColumn::field).toList();
+        List<Field> parameters =
+                function.parameters().stream().map(TableColumn::field).toList();
         facts.put("Input", parameters.isEmpty() ? List.of("()") : lines(parameters));
-        facts.put("Returns", function.isTable() ? lines(function.result().fields()) : List.of(function.result().toString()));
+        facts.put(
+                "Returns",
+                function.isTable()
+                        ? lines(function.result().fields())
+                        : List.of(function.result().toString()));
         if (extended) {
             facts.put("Comment", entry.doc().findText("comment").stream().toList());
             facts.put("Deterministic", List.of(String.valueOf(entry.doc().flag("is_deterministic"))));

@@ -78,23 +78,27 @@ public final class ShowStatements {
             Listing listing = new Listing("namespace, viewName, isTemporary BOOLEAN, isMaterialized BOOLEAN");
             tables(show.schema(), show.pattern())
                     .filter(Entry::isView)
-                    .forEach(view -> listing.add(schemaOf(view), view.name().simple(), Lookup.isTemporary(view), false));
+                    .forEach(
+                            view -> listing.add(schemaOf(view), view.name().simple(), Lookup.isTemporary(view), false));
             return listing;
         } else if (statement instanceof ShowStatement.Volumes show) {
             Listing listing = new Listing("database, volume_name");
             named(inside(Kind.VOLUME, show.schema()), show.pattern())
-                    .forEach(volume -> listing.add(schemaOf(volume), volume.name().simple()));
+                    .forEach(volume ->
+                            listing.add(schemaOf(volume), volume.name().simple()));
             return listing;
         } else if (statement instanceof ShowStatement.Functions show) {
             return functions(show);
         } else if (statement instanceof ShowStatement.CurrentSchema) {
-            return new Listing("catalog, namespace").add(context.state().catalog(), context.state().schema());
+            return new Listing("catalog, namespace")
+                    .add(context.state().catalog(), context.state().schema());
         } else if (statement instanceof ShowStatement.Metadata show) {
             return new DriverMetadata(context.metastore(), show).listing();
         } else if (statement instanceof ShowStatement.Describe describe) {
             return ObjectDescriptions.of(context, describe);
         } else if (statement instanceof ShowStatement.DescribeQuery describe) {
-            return TableDescription.columns(context.analyzer().query(describe.query()).columns());
+            return TableDescription.columns(
+                    context.analyzer().query(describe.query()).columns());
         }
         return ofTable(statement);
     }
@@ -117,25 +121,35 @@ public final class ShowStatements {
         } else if (statement instanceof ShowStatement.ListFiles) {
             throw SqlError.unsupported("LIST");
         }
-        throw SqlError.unsupported("DESCRIBE " + (statement instanceof ShowStatement.DescribeDetail ? "DETAIL" : "HISTORY"));
+        throw SqlError.unsupported(
+                "DESCRIBE " + (statement instanceof ShowStatement.DescribeDetail ? "DETAIL" : "HISTORY"));
     }
 
     private Listing schemas(ShowStatement.Schemas show) {
         if (show.allCatalogs()) {
             Listing listing = new Listing("databaseName, catalog");
             named(context.metastore().all(Kind.SCHEMA).values(), show.pattern())
-                    .forEach(schema -> listing.add(schema.name().simple(), schema.name().catalog()));
+                    .forEach(schema ->
+                            listing.add(schema.name().simple(), schema.name().catalog()));
             return listing;
         }
-        Name catalog = Objects.requireNonNullElse(show.catalog(), Name.of(context.state().catalog()));
+        Name catalog = Objects.requireNonNullElse(
+                show.catalog(), Name.of(context.state().catalog()));
         Listing listing = new Listing("databaseName");
-        named(context.metastore().inside(Kind.SCHEMA, context.require(Kind.CATALOG, catalog).name()).values(), show.pattern())
+        named(
+                        context.metastore()
+                                .inside(
+                                        Kind.SCHEMA,
+                                        context.require(Kind.CATALOG, catalog).name())
+                                .values(),
+                        show.pattern())
                 .forEach(schema -> listing.add(schema.name().simple()));
         return listing;
     }
 
     private Listing tables(ShowStatement.Tables show) {
-        Listing listing = new Listing("database, tableName, isTemporary BOOLEAN" + (show.extended() ? ", information" : ""));
+        Listing listing =
+                new Listing("database, tableName, isTemporary BOOLEAN" + (show.extended() ? ", information" : ""));
         tables(show.schema(), show.pattern()).forEach(table -> {
             if (show.extended()) {
                 String information = new TableDescription(table).information();
@@ -165,7 +179,9 @@ public final class ShowStatements {
                     .forEach(names::add);
         }
         if (show.user()) {
-            Stream.of(inside(Kind.FUNCTION, show.schema()), context.state().functions().values())
+            Stream.of(
+                            inside(Kind.FUNCTION, show.schema()),
+                            context.state().functions().values())
                     .flatMap(functions -> named(functions, show.pattern()))
                     .forEach(function -> names.add(function.name().toString()));
         }
@@ -187,7 +203,8 @@ public final class ShowStatements {
     /** For Delta tables, Databricks gives one column for each partition column. */
     private Listing partitions(ShowStatement.Partitions show) {
         Entry table = context.storedTable(show.table(), "SHOW PARTITIONS");
-        List<String> keys = table.partitionColumns().stream().map(TableColumn::name).toList();
+        List<String> keys =
+                table.partitionColumns().stream().map(TableColumn::name).toList();
         if (keys.isEmpty()) {
             throw SqlError.of(
                     "DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_TABLE",
@@ -200,14 +217,16 @@ public final class ShowStatements {
         List<Expr> tests = new ArrayList<>();
         for (PartitionValue part : show.partition()) {
             if (table.column(part.column()).flatMap(TableColumn::partitionIndex).isEmpty()) {
-                throw SqlError.of("NON_PARTITION_COLUMN", "%s is not a partition column.", SqlError.quote(part.column()));
+                throw SqlError.of(
+                        "NON_PARTITION_COLUMN", "%s is not a partition column.", SqlError.quote(part.column()));
             } else if (part.value() != null) {
                 tests.add(analyzer.invoke("<=>", column.apply(part.column()), analyzer.constant(part.value())));
             }
         }
         List<Plan.Computed> texts = keys.stream()
                 .map(key -> new Plan.Computed(
-                        analyzer.newColumn(DataType.STRING), Casts.cast(column.apply(key), DataType.STRING, context.zone())))
+                        analyzer.newColumn(DataType.STRING),
+                        Casts.cast(column.apply(key), DataType.STRING, context.zone())))
                 .toList();
         Plan plan = new Plan.Distinct(new Plan.Project(new Plan.Filter(from.plan(), Exprs.and(tests)), texts));
         List<@Nullable Object[]> rows = new ArrayList<>();
@@ -217,7 +236,8 @@ public final class ShowStatements {
             }
         }
         rows.sort((a, b) -> Values.compare(Arrays.asList(a), Arrays.asList(b)));
-        Listing listing = new Listing(keys.stream().map(key -> new Field(key, DataType.STRING)).toList());
+        Listing listing = new Listing(
+                keys.stream().map(key -> new Field(key, DataType.STRING)).toList());
         rows.forEach(listing::add);
         return listing;
     }

@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** DESCRIBE TABLE in its three forms, and the text of SHOW TABLE EXTENDED. */
 final class TableDescription {
-    private static final DateTimeFormatter CREATED =
-            DateTimeFormatter.ofPattern("EEE MMM dd HH:mm:ss 'UTC' yyyy", Locale.US).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter CREATED = DateTimeFormatter.ofPattern(
+                    "EEE MMM dd HH:mm:ss 'UTC' yyyy", Locale.US)
+            .withZone(ZoneOffset.UTC);
 
     private final Entry table;
 
@@ -49,19 +50,25 @@ final class TableDescription {
             return column(describe.column());
         } else if (describe.asJson()) {
             if (!describe.extended()) {
-                throw SqlError.of("DESCRIBE_JSON_NOT_EXTENDED", "DESCRIBE TABLE ... AS JSON is only supported with EXTENDED.");
+                throw SqlError.of(
+                        "DESCRIBE_JSON_NOT_EXTENDED", "DESCRIBE TABLE ... AS JSON is only supported with EXTENDED.");
             }
             return new Listing("json_metadata").add(json().toJson());
         }
         Listing listing = columns(table.fields());
         section(listing, "# Partition Information", table.partitionColumns());
-        section(listing, "# Clustering Information", clustering().stream().flatMap(c -> table.column(c).stream()).toList());
+        section(
+                listing,
+                "# Clustering Information",
+                clustering().stream().flatMap(c -> table.column(c).stream()).toList());
         if (describe.extended() && !Lookup.isTemporary(table)) {
             listing.add("", "", "").add("# Detailed Table Information", "", "");
             facts().forEach((name, value) -> listing.add(name, value, ""));
             if (table.columns().stream().anyMatch(column -> column.defaultSql().isPresent())) {
                 listing.add("", "", "").add("# Column Default Values", "", "");
-                table.columns().forEach(c -> c.defaultSql().ifPresent(sql -> listing.add(c.name(), TypeJson.text(c.type()), sql)));
+                table.columns()
+                        .forEach(c ->
+                                c.defaultSql().ifPresent(sql -> listing.add(c.name(), TypeJson.text(c.type()), sql)));
             }
             if (!TableKey.of(table).isEmpty()) {
                 listing.add("", "", "").add("# Constraints", "", "");
@@ -73,7 +80,8 @@ final class TableDescription {
 
     String information() {
         StringBuilder text = new StringBuilder();
-        facts().forEach((name, value) -> text.append(name).append(": ").append(value).append('\n'));
+        facts().forEach((name, value) ->
+                text.append(name).append(": ").append(value).append('\n'));
         text.append("Schema: root\n");
         table.fields().forEach(field -> tree(text, " |", field.name(), field.type(), "nullable = " + field.nullable()));
         return text.toString();
@@ -83,7 +91,9 @@ final class TableDescription {
         if (path.size() > 1) {
             throw SqlError.unsupported("DESCRIBE of a nested column, and nor does Databricks");
         }
-        Field field = table.column(path.get(0)).orElseThrow(() -> RowBuilder.unresolved(path, table.fields())).field();
+        Field field = table.column(path.get(0))
+                .orElseThrow(() -> RowBuilder.unresolved(path, table.fields()))
+                .field();
         return new Listing("info_name, info_value")
                 .add("col_name", field.name())
                 .add("data_type", TypeJson.text(field.type()))
@@ -107,18 +117,23 @@ final class TableDescription {
                 .withOptional("Provider", provider())
                 .with("Owner", table.owner())
                 .withOptional("Is_managed_location", "MANAGED".equals(table.tableType()) ? "true" : null)
-                .with("Table Properties", new TreeMap<>(table.properties()).entrySet().stream()
-                        .map(property -> property.getKey() + "=" + property.getValue())
-                        .collect(Collectors.joining(",", "[", "]")))
+                .with(
+                        "Table Properties",
+                        new TreeMap<>(table.properties())
+                                .entrySet().stream()
+                                        .map(property -> property.getKey() + "=" + property.getValue())
+                                        .collect(Collectors.joining(",", "[", "]")))
                 .textMap();
     }
 
     private Doc json() {
         Doc doc = table.doc();
         List<Doc> columns = table.columns().stream()
-                .map(column -> json(column.field()).withOptional("default", column.defaultSql().orElse(null)))
+                .map(column -> json(column.field())
+                        .withOptional("default", column.defaultSql().orElse(null)))
                 .toList();
-        List<String> partitions = table.partitionColumns().stream().map(TableColumn::name).toList();
+        List<String> partitions =
+                table.partitionColumns().stream().map(TableColumn::name).toList();
         return Doc.of("table_name", table.name().simple())
                 .withOptional("catalog_name", doc.get("catalog_name"))
                 .with("namespace", doc.findText("schema_name").stream().toList())
@@ -149,14 +164,21 @@ final class TableDescription {
             case DECIMAL -> Doc.of("name", name, "precision", type.precision(), "scale", type.scale());
             case CHAR, VARCHAR -> Doc.of("name", name, "length", type.length());
             case TIMESTAMP -> Doc.of("name", "timestamp_ltz");
-            case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL -> Doc.of(
-                    "name", "interval",
-                    "start_unit", type.startUnit().name().toLowerCase(Locale.ROOT),
-                    "end_unit", type.endUnit().name().toLowerCase(Locale.ROOT));
+            case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL ->
+                Doc.of(
+                        "name", "interval",
+                        "start_unit", type.startUnit().name().toLowerCase(Locale.ROOT),
+                        "end_unit", type.endUnit().name().toLowerCase(Locale.ROOT));
             case ARRAY -> Doc.of("name", name, "element_type", json(type.elementType()), "element_nullable", true);
-            case MAP -> Doc.of("name", name, "key_type", json(type.keyType()), "value_type", json(type.valueType()))
-                    .with("value_nullable", true);
-            case STRUCT -> Doc.of("name", name, "fields", type.fields().stream().map(TableDescription::json).toList());
+            case MAP ->
+                Doc.of("name", name, "key_type", json(type.keyType()), "value_type", json(type.valueType()))
+                        .with("value_nullable", true);
+            case STRUCT ->
+                Doc.of(
+                        "name",
+                        name,
+                        "fields",
+                        type.fields().stream().map(TableDescription::json).toList());
             default -> Doc.of("name", name);
         };
     }
@@ -164,7 +186,11 @@ final class TableDescription {
     /** Spark's {@code printSchema}. */
     private static void tree(StringBuilder text, String indent, String name, DataType type, String note) {
         Object json = TypeJson.write(type);
-        text.append(indent).append("-- ").append(name).append(": ").append(json instanceof Doc doc ? doc.text("type") : json);
+        text.append(indent)
+                .append("-- ")
+                .append(name)
+                .append(": ")
+                .append(json instanceof Doc doc ? doc.text("type") : json);
         text.append(note.isEmpty() ? "" : " (" + note + ")").append('\n');
         String deeper = indent + "    |";
         switch (type.kind()) {
@@ -173,7 +199,8 @@ final class TableDescription {
                 tree(text, deeper, "key", type.keyType(), "");
                 tree(text, deeper, "value", type.valueType(), "valueContainsNull = true");
             }
-            case STRUCT -> type.fields().forEach(f -> tree(text, deeper, f.name(), f.type(), "nullable = " + f.nullable()));
+            case STRUCT ->
+                type.fields().forEach(f -> tree(text, deeper, f.name(), f.type(), "nullable = " + f.nullable()));
             default -> {}
         }
     }
@@ -181,7 +208,8 @@ final class TableDescription {
     private static void section(Listing listing, String title, List<TableColumn> columns) {
         if (!columns.isEmpty()) {
             listing.add(title, "", "").add("# col_name", "data_type", "comment");
-            columns.forEach(column -> listing.add(column.name(), TypeJson.text(column.type()), column.field().comment()));
+            columns.forEach(column -> listing.add(
+                    column.name(), TypeJson.text(column.type()), column.field().comment()));
         }
     }
 
