@@ -9,6 +9,8 @@ final class Analysis {
     /** Counts operators, queries, joins and views inside one another. */
     static final int MAX_DEPTH = 500;
 
+    final CharPadding chars = new CharPadding();
+
     private int lastId;
     private int depth;
 

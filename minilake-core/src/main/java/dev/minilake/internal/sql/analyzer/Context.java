@@ -48,7 +48,9 @@ record Context(
     }
 
     Expr.Column newColumn(DataType type) {
-        return new Expr.Column(analysis.newId(), Types.plain(type));
+        Expr.Column column = new Expr.Column(analysis.newId(), Types.plain(type));
+        analysis.chars.declare(column, type);
+        return column;
     }
 
     List<Expr.Column> newColumns(List<DataType> types) {
@@ -56,7 +58,7 @@ record Context(
     }
 
     Plan.Computed computed(Expr expr) {
-        return new Plan.Computed(newColumn(expr.type()), expr);
+        return new Plan.Computed(newColumn(analysis.chars.declaredType(expr)), expr);
     }
 
     /** A projection of new columns. */
@@ -76,7 +78,7 @@ record Context(
     }
 
     Argument call(String function, Argument... arguments) {
-        return Builtins.ALL.call(function, List.of(arguments), environment);
+        return Builtins.ALL.call(function, analysis.chars.pad(function, List.of(arguments)), environment);
     }
 
     Expr invoke(String function, Expr... args) {

@@ -226,7 +226,7 @@ final class Expressions {
     private Argument call(String function, List<Expression> operands) {
         List<Argument> arguments = resolveAll(operands);
         Calls.refuseGenerators(arguments);
-        return Builtins.ALL.call(function, arguments, context.environment());
+        return Builtins.ALL.call(function, context.analysis().chars.pad(function, arguments), context.environment());
     }
 
     private Argument written(Expr.Literal literal) {

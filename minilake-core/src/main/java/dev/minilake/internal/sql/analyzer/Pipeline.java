@@ -45,7 +45,7 @@ final class Pipeline {
     }
 
     Expr.Column define(Expr expr) {
-        Expr.Column column = context.newColumn(expr.type());
+        Expr.Column column = context.computed(expr).column();
         pending.put(column, expr);
         return column;
     }

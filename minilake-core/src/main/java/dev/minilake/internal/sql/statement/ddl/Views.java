@@ -79,9 +79,8 @@ public final class Views {
             TableRules.requireDistinct(fields);
             List<String> sources = found.stream().map(Field::name).toList();
             boolean unique = sources.stream().map(ObjectName::fold).distinct().count() == sources.size();
-            // Names such as (a + 1) may be spelled otherwise later; only a star can move columns, and it gives plain
-            // ones.
-            boolean byName = unique && sources.stream().noneMatch(name -> name.contains("("));
+            // Only a star can move columns. Without one, positions are safer than names that the analyzer made up.
+            boolean byName = unique && (query.text().contains("*") || sources.stream().noneMatch(name -> name.contains("(")));
             return draft.withColumns(fields.stream().map(TableColumn::of).toList())
                     .withDetail("source_columns", byName ? sources : List.of());
         });

@@ -22,10 +22,10 @@ final class CreateText {
     private CreateText() {}
 
     static String of(Entry table) {
-        if (Lookup.isTemporary(table)) {
+        if (Lookup.isTemporary(table) || table.name().isBuiltIn()) {
             throw SqlError.of(
                     "UNSUPPORTED_SHOW_CREATE_TABLE.ON_TEMPORARY_VIEW",
-                    "SHOW CREATE TABLE is not supported on the temporary view %s.",
+                    "SHOW CREATE TABLE is not supported on the temporary or built-in view %s.",
                     table.name().quoted());
         }
         List<String> elements = new ArrayList<>();
