@@ -6,6 +6,7 @@ import dev.minilake.MiniLakeException;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.sql.duckdb.DuckTypes;
 import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.LakeDirectory;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -162,7 +163,7 @@ final class CatalogDatabases {
         if (!added.isEmpty()) {
             operation.execute(added.stream()
                     .map(entry -> "(" + DuckTypes.text(key(entry)) + ", "
-                            + DuckTypes.text(entry.doc().toJson()) + ")")
+                            + DuckTypes.text(DocumentStore.storable(entry.doc())) + ")")
                     .collect(Collectors.joining(", ", "INSERT INTO " + table + " VALUES ", "")));
         }
     }

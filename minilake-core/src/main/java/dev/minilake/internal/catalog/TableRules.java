@@ -1,6 +1,7 @@
 package dev.minilake.internal.catalog;
 
 import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.util.HashSet;
@@ -10,6 +11,8 @@ import java.util.Set;
 /** What must hold for the columns of any table or view, however it is made. */
 public final class TableRules {
     private static final int MAX_NAME_LENGTH = 255;
+    // Each struct takes three levels of type_json, which may have 200.
+    private static final int MAX_TYPE_DEPTH = 64;
 
     private TableRules() {}
 
@@ -22,6 +25,12 @@ public final class TableRules {
                     table.name().quoted()));
         }
         requireDistinct(fields);
+        for (Field field : fields) {
+            if (depth(field.type()) > MAX_TYPE_DEPTH) {
+                throw CatalogError.invalid(SqlError.unsupported(
+                        "the column " + SqlError.quote(field.name()) + ", nested more than " + MAX_TYPE_DEPTH + " deep"));
+            }
+        }
         if (table.isStored()) {
             fields.forEach(TableRules::checkStored);
         }
@@ -38,6 +47,10 @@ public final class TableRules {
                         SqlError.quote(ObjectName.fold(field.name()))));
             }
         }
+    }
+
+    private static int depth(DataType type) {
+        return Types.children(type).stream().mapToInt(child -> 1 + depth(child)).max().orElse(0);
     }
 
     private static void checkStored(Field field) {

@@ -1,6 +1,8 @@
 package dev.minilake.internal.store;
 
 import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +42,17 @@ public final class DocumentStore implements AutoCloseable {
         DocumentStore store = new DocumentStore(journal);
         journal.replay(store::replay);
         return store;
+    }
+
+    /** A document's text. One nested too deeply to be read back is refused now, or the lake would not open again. */
+    public static String storable(Doc doc) {
+        String json = doc.toJson();
+        try {
+            Doc.parse(json);
+        } catch (MiniLakeException e) {
+            throw new MiniLakeException(ErrorCode.INVALID_PARAMETER_VALUE, "Cannot store this: " + e.getMessage(), e);
+        }
+        return json;
     }
 
     /** The documents of one kind, such as "jobs". */
@@ -137,7 +150,7 @@ public final class DocumentStore implements AutoCloseable {
         for (Change change : changes) {
             Doc after = change.after();
             docs.add(Doc.of("kind", change.documents().kind, "id", change.id())
-                    .withOptional("doc", after == null ? null : after.toJson()));
+                    .withOptional("doc", after == null ? null : storable(after)));
         }
         return Doc.of("changes", docs);
     }

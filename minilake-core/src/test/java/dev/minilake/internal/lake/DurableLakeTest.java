@@ -3,6 +3,7 @@ package dev.minilake.internal.lake;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.minilake.Doc;
 import dev.minilake.MiniLake;
 import dev.minilake.catalog.Catalog;
 import dev.minilake.internal.store.Disk;
@@ -13,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,6 +67,21 @@ class DurableLakeTest {
         Path notes = Files.writeString(folder.resolve("notes.txt"), "mine");
         assertThatThrownBy(this::open).hasMessageContaining("is not a MiniLake directory: it holds notes.txt");
         assertThat(Disk.list(folder)).containsExactly(notes);
+    }
+
+    @Test
+    void whatCouldNotBeReadBackIsNeverWritten() {
+        Doc deep = Stream.iterate(Doc.EMPTY, inner -> Doc.of("a", inner)).skip(250).findFirst().orElseThrow();
+        try (MiniLake lake = open()) {
+            assertThatThrownBy(() -> lake.catalogs().create(deep.with("name", "c"))).hasMessageContaining("200 deep");
+            lake.sql().execute("CREATE VIEW fits AS SELECT NULL::" + "STRUCT<a:".repeat(64) + "INT" + ">".repeat(64) + " c");
+            assertThatThrownBy(() -> lake.sql().execute("CREATE TABLE t (c " + "ARRAY<".repeat(65) + "INT" + ">".repeat(65) + ")"))
+                    .hasMessageContaining("64 deep");
+        }
+        try (MiniLake lake = open()) {
+            assertThat(lake.catalogs().exists("c")).isFalse();
+            assertThat(lake.sql().execute("DESCRIBE fits").rows()).hasSize(1);
+        }
     }
 
     @Test
