@@ -3,6 +3,7 @@ package dev.minilake.internal.engine;
 import dev.minilake.ErrorCode;
 import dev.minilake.LakeSettings;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.store.LakeDirectory;
 import java.util.HashSet;
 import java.util.List;
@@ -40,7 +41,12 @@ public final class Engine implements AutoCloseable {
     /** Runs {@code work} as one operation. */
     public <T> T run(Function<Operation, T> work) {
         try (Operation operation = begin()) {
-            return operation.step(() -> work.apply(operation));
+            try {
+                return operation.step(() -> work.apply(operation));
+            } catch (SqlError e) {
+                operation.checkCancelled();
+                throw e;
+            }
         }
     }
 

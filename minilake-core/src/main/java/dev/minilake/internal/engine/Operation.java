@@ -28,6 +28,8 @@ public final class Operation implements AutoCloseable {
     private final Database database;
     private final Consumer<Operation> onClose;
     private final ReentrantLock busy = new ReentrantLock();
+    // An interrupt hits whatever the connection runs, so none is sent while this is held.
+    private final ReentrantLock steady = new ReentrantLock();
     private final List<Consumer<Boolean>> listeners = new ArrayList<>();
     private volatile boolean cancelled;
     private volatile @Nullable DuckRunner runner;
@@ -112,10 +114,13 @@ public final class Operation implements AutoCloseable {
 
     /** Runs a short DuckDB statement, such as ATTACH, that a cancel must not cut in half. */
     public void administer(String sql) {
+        steady.lock();
         try (Statement statement = connection().createStatement()) {
             statement.execute(sql);
         } catch (SQLException e) {
             throw DuckErrors.translate(e);
+        } finally {
+            steady.unlock();
         }
     }
 
@@ -186,6 +191,16 @@ public final class Operation implements AutoCloseable {
 
     void signal() {
         cancelled = true;
+        if (steady.tryLock()) {
+            try {
+                interrupt();
+            } finally {
+                steady.unlock();
+            }
+        }
+    }
+
+    private void interrupt() {
         DuckRunner running = runner;
         if (running != null) {
             running.cancel();
