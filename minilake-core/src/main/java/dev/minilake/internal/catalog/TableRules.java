@@ -27,8 +27,8 @@ public final class TableRules {
         requireDistinct(fields);
         for (Field field : fields) {
             if (depth(field.type()) > MAX_TYPE_DEPTH) {
-                throw CatalogError.invalid(SqlError.unsupported(
-                        "the column " + SqlError.quote(field.name()) + ", nested more than " + MAX_TYPE_DEPTH + " deep"));
+                throw CatalogError.invalid(SqlError.unsupported("the column " + SqlError.quote(field.name())
+                        + ", nested more than " + MAX_TYPE_DEPTH + " deep"));
             }
         }
         if (table.isStored()) {
@@ -50,7 +50,10 @@ public final class TableRules {
     }
 
     private static int depth(DataType type) {
-        return Types.children(type).stream().mapToInt(child -> 1 + depth(child)).max().orElse(0);
+        return Types.children(type).stream()
+                .mapToInt(child -> 1 + depth(child))
+                .max()
+                .orElse(0);
     }
 
     private static void checkStored(Field field) {

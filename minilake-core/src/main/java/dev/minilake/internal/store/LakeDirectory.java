@@ -32,7 +32,8 @@ public final class LakeDirectory implements AutoCloseable {
     /** A new folder that {@link #close()} deletes, or else the JVM as it exits: nobody closes a lake in JShell. */
     public static LakeDirectory temporary() {
         try {
-            LakeDirectory directory = new LakeDirectory(Files.createTempDirectory("minilake-").toRealPath(), null);
+            LakeDirectory directory =
+                    new LakeDirectory(Files.createTempDirectory("minilake-").toRealPath(), null);
             Runtime.getRuntime().addShutdownHook(directory.sweeper);
             return directory;
         } catch (IOException e) {

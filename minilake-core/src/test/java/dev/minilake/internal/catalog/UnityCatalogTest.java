@@ -38,26 +38,26 @@ class UnityCatalogTest {
                 .isEqualTo("459.90");
         assertThat(table.doc().numbers("later", "field")).containsExactly(1L);
         assertThat(table.columns().get(0).doc())
-                .isEqualTo(
-                        Doc.of(
-                                "name",
-                                "Amount",
-                                "type_text",
-                                "decimal(10,2)",
-                                "type_name",
-                                "DECIMAL",
-                                "type_precision",
-                                10,
-                                "type_scale",
-                                2,
-                                "position",
-                                0,
-                                "nullable",
-                                false,
-                                "comment",
-                                "Net",
-                                "type_json",
-                                "{\"name\":\"Amount\",\"type\":\"decimal(10,2)\"," + "\"nullable\":false,\"metadata\":{\"comment\":\"Net\"}}"));
+                .isEqualTo(Doc.of(
+                        "name",
+                        "Amount",
+                        "type_text",
+                        "decimal(10,2)",
+                        "type_name",
+                        "DECIMAL",
+                        "type_precision",
+                        10,
+                        "type_scale",
+                        2,
+                        "position",
+                        0,
+                        "nullable",
+                        false,
+                        "comment",
+                        "Net",
+                        "type_json",
+                        "{\"name\":\"Amount\",\"type\":\"decimal(10,2)\","
+                                + "\"nullable\":false,\"metadata\":{\"comment\":\"Net\"}}"));
     }
 
     @Test

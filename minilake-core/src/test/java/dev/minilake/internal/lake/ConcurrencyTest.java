@@ -50,8 +50,8 @@ class ConcurrencyTest {
         sql.execute("CREATE TABLE t AS SELECT 1 AS a");
         Future<?> replacing = threads.submit(() -> {
             for (int i = 0; i < 60; i++) {
-                sql.script(
-                        "CREATE OR REPLACE TABLE t AS SELECT 'x' AS a, 2 AS b;" + " CREATE OR REPLACE TABLE t AS SELECT 1 AS a");
+                sql.script("CREATE OR REPLACE TABLE t AS SELECT 'x' AS a, 2 AS b;"
+                        + " CREATE OR REPLACE TABLE t AS SELECT 1 AS a");
             }
         });
         do {

@@ -71,11 +71,18 @@ class DurableLakeTest {
 
     @Test
     void whatCouldNotBeReadBackIsNeverWritten() {
-        Doc deep = Stream.iterate(Doc.EMPTY, inner -> Doc.of("a", inner)).skip(250).findFirst().orElseThrow();
+        Doc deep = Stream.iterate(Doc.EMPTY, inner -> Doc.of("a", inner))
+                .skip(250)
+                .findFirst()
+                .orElseThrow();
         try (MiniLake lake = open()) {
-            assertThatThrownBy(() -> lake.catalogs().create(deep.with("name", "c"))).hasMessageContaining("200 deep");
-            lake.sql().execute("CREATE VIEW fits AS SELECT NULL::" + "STRUCT<a:".repeat(64) + "INT" + ">".repeat(64) + " c");
-            assertThatThrownBy(() -> lake.sql().execute("CREATE TABLE t (c " + "ARRAY<".repeat(65) + "INT" + ">".repeat(65) + ")"))
+            assertThatThrownBy(() -> lake.catalogs().create(deep.with("name", "c")))
+                    .hasMessageContaining("200 deep");
+            lake.sql()
+                    .execute("CREATE VIEW fits AS SELECT NULL::" + "STRUCT<a:".repeat(64) + "INT" + ">".repeat(64)
+                            + " c");
+            assertThatThrownBy(() -> lake.sql()
+                            .execute("CREATE TABLE t (c " + "ARRAY<".repeat(65) + "INT" + ">".repeat(65) + ")"))
                     .hasMessageContaining("64 deep");
         }
         try (MiniLake lake = open()) {

@@ -35,7 +35,10 @@ final class CharPadding {
                 || operands.stream().anyMatch(operand -> length(operand.expr()) < 0)) {
             return operands;
         }
-        int longest = operands.stream().mapToInt(operand -> length(operand.expr())).max().orElse(0);
+        int longest = operands.stream()
+                .mapToInt(operand -> length(operand.expr()))
+                .max()
+                .orElse(0);
         return operands.stream()
                 .map(operand -> new Argument(padded(operand.expr(), longest), operand.text()))
                 .toList();

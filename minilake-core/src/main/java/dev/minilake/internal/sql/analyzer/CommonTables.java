@@ -75,7 +75,9 @@ final class CommonTables {
                     .query(query);
         }
         List<String> names = Relations.rename(result.names(), table.columns());
-        List<DataType> types = result.plan().output().stream().map(context.analysis().chars::declaredType).toList();
+        List<DataType> types = result.plan().output().stream()
+                .map(context.analysis().chars::declaredType)
+                .toList();
         definitions.add(new Plan.Definition(name, result.plan(), referencedItself));
         List<Plan.Definition> visible = List.copyOf(definitions);
         return context.withTable(table.name(), () -> {

@@ -109,7 +109,9 @@ final class Relations {
                 .toList();
         Plan plan;
         if (relation instanceof Environment.Table table) {
-            plan = new Plan.Scan(table.source(), context.newColumns(table.columns().stream().map(Field::type).toList()));
+            plan = new Plan.Scan(
+                    table.source(),
+                    context.newColumns(table.columns().stream().map(Field::type).toList()));
         } else if (relation instanceof Environment.Rows rows) {
             List<List<Expr>> cells = rows.rows().stream()
                     .map(row -> IntStream.range(0, row.length)

@@ -100,7 +100,8 @@ public final class SqlService implements Sessions, Definitions {
             Context context = context(operation, session, parameters);
             try {
                 Cursor cursor = Dispatcher.run(context, statement);
-                if (!(statement instanceof Statement.Select) || context.staleReads().isEmpty()) {
+                if (!(statement instanceof Statement.Select)
+                        || context.staleReads().isEmpty()) {
                     return cursor;
                 }
                 cursor.close();
@@ -116,6 +117,12 @@ public final class SqlService implements Sessions, Definitions {
     }
 
     private Context context(Operation operation, AtomicReference<SessionState> session, Parameters parameters) {
-        return new Context(operation, catalog, storages, session, parameters, settings.clock().instant());
+        return new Context(
+                operation,
+                catalog,
+                storages,
+                session,
+                parameters,
+                settings.clock().instant());
     }
 }

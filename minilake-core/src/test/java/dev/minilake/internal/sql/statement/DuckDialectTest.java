@@ -30,8 +30,8 @@ class DuckDialectTest {
         lake.sql()
                 .script("INSERT INTO main.default.t VALUES (7, $$a;b$$); /* ; */ UPDATE default.t SET s = s || '\\';");
         Row row = lake.sql()
-                .query(
-                        "SELECT n // :by, s, {'a b': [sum(n) OVER ()]}, row(1, 'x')," + " INTERVAL 1 DAY, [1, 2]::INT[2] FROM t")
+                .query("SELECT n // :by, s, {'a b': [sum(n) OVER ()]}, row(1, 'x'),"
+                        + " INTERVAL 1 DAY, [1, 2]::INT[2] FROM t")
                 .bind("by", 2)
                 .one();
         assertThat(row.values())

@@ -35,7 +35,11 @@ class MergePropertyTest {
 
     @Provide
     Arbitrary<Map<Integer, Integer>> tables() {
-        return Arbitraries.maps(Arbitraries.integers().between(0, 9), Arbitraries.integers().between(0, 9)).ofMinSize(1).ofMaxSize(7);
+        return Arbitraries.maps(
+                        Arbitraries.integers().between(0, 9),
+                        Arbitraries.integers().between(0, 9))
+                .ofMinSize(1)
+                .ofMaxSize(7);
     }
 
     @Provide
@@ -68,12 +72,17 @@ class MergePropertyTest {
         }
 
         Sql sql = lake.sql();
-        sql.query("CREATE OR REPLACE TABLE t AS SELECT explode(?) AS (k, v)").args(target).execute();
+        sql.query("CREATE OR REPLACE TABLE t AS SELECT explode(?) AS (k, v)")
+                .args(target)
+                .execute();
         String clauses = used.stream().sorted().map(CLAUSES::get).collect(Collectors.joining(" "));
-        Result counts = sql.query("MERGE INTO t USING (SELECT explode(?) AS (k, v)) s ON t.k = s.k " + clauses).args(source).execute();
+        Result counts = sql.query("MERGE INTO t USING (SELECT explode(?) AS (k, v)) s ON t.k = s.k " + clauses)
+                .args(source)
+                .execute();
 
         assertThat(counts.affectedRows()).isEqualTo(affected);
-        assertThat(sql.query("TABLE t").list().stream().map(row -> Map.entry(row.get("k", int.class), row.get("v", int.class))))
+        assertThat(sql.query("TABLE t").list().stream()
+                        .map(row -> Map.entry(row.get("k", int.class), row.get("v", int.class))))
                 .containsExactlyInAnyOrderElementsOf(expected.entrySet());
     }
 }

@@ -80,7 +80,8 @@ public final class Views {
             List<String> sources = found.stream().map(Field::name).toList();
             boolean unique = sources.stream().map(ObjectName::fold).distinct().count() == sources.size();
             // Only a star can move columns. Without one, positions are safer than names that the analyzer made up.
-            boolean byName = unique && (query.text().contains("*") || sources.stream().noneMatch(name -> name.contains("(")));
+            boolean byName =
+                    unique && (query.text().contains("*") || sources.stream().noneMatch(name -> name.contains("(")));
             return draft.withColumns(fields.stream().map(TableColumn::of).toList())
                     .withDetail("source_columns", byName ? sources : List.of());
         });

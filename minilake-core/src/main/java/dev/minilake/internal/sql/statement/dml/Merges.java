@@ -78,8 +78,8 @@ final class Merges {
                 List.copyOf(changed),
                 rowsThat(MergeAction.INSERT, stage, staged.subList(0, width))));
         long all = counts.updated() + counts.deleted() + counts.inserted();
-        return new Listing(
-                        "num_affected_rows BIGINT, num_updated_rows BIGINT, num_deleted_rows BIGINT," + " num_inserted_rows BIGINT")
+        return new Listing("num_affected_rows BIGINT, num_updated_rows BIGINT, num_deleted_rows BIGINT,"
+                        + " num_inserted_rows BIGINT")
                 .add(all, counts.updated(), counts.deleted(), counts.inserted())
                 .cursor();
     }
