@@ -91,4 +91,42 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>interop</id>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- For the Spark that tests compare MiniLake with. -->
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.11.0</version>
+            <executions>
+              <execution>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/delta</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-spark_4.1_2.13</artifactId>
+                      <version>4.4.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.delta</groupId>
+                      <artifactId>delta-storage</artifactId>
+                      <version>4.4.1</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
