@@ -14,10 +14,12 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -157,7 +159,7 @@ final class VariantJson {
             return quote(Base64.getEncoder().encodeToString(bytes));
         } else if (value instanceof Instant instant) {
             ZonedDateTime time = instant.atZone(zone);
-            return quote(DateTimes.format(time.toLocalDateTime()) + time.getOffset().getId().replace("Z", "+00:00"));
+            return quote(DateTimes.format(time.toLocalDateTime()) + time.format(DateTimeFormatter.ofPattern("xxx", Locale.ROOT)));
         }
         return quote(value instanceof LocalDateTime time ? DateTimes.format(time) : value.toString());
     }

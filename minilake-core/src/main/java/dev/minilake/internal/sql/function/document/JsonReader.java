@@ -2,6 +2,7 @@ package dev.minilake.internal.sql.function.document;
 
 import static dev.minilake.sql.DataType.BIGINT;
 import static dev.minilake.sql.DataType.BOOLEAN;
+import static dev.minilake.sql.DataType.DATE;
 import static dev.minilake.sql.DataType.DOUBLE;
 import static dev.minilake.sql.DataType.INT;
 import static dev.minilake.sql.DataType.STRING;
@@ -20,6 +21,7 @@ import dev.minilake.internal.sql.value.Variant;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import dev.minilake.sql.DataType.Kind;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -191,12 +193,19 @@ final class JsonReader {
                     ? options.parse(text.replace("INF", "Infinity"), type)
                     : null;
             case DECIMAL -> options.parse(text, type);
+            case DATE -> json.isString() ? date(text) : null;
             case BINARY -> json.isString() ? base64(text) : null;
             case TIMESTAMP -> integer
                     ? new ValueCasts(options.zone(), true).cast(options.parse(text, BIGINT), BIGINT, type)
                     : json.isString() ? options.parse(text, type) : null;
             default -> json.isString() ? options.parse(text, type) : null;
         };
+    }
+
+    // Early versions of Spark wrote a date as its number of days, and it still reads that.
+    private @Nullable Object date(String text) {
+        Object date = options.parse(text, DATE);
+        return date == null && options.parse(text, INT) instanceof Long days ? LocalDate.ofEpochDay(days) : date;
     }
 
     private static byte @Nullable [] base64(String text) {
