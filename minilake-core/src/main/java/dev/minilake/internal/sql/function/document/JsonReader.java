@@ -205,7 +205,7 @@ final class JsonReader {
     // Early versions of Spark wrote a date as its number of days, and it still reads that.
     private @Nullable Object date(String text) {
         Object date = options.parse(text, DATE);
-        return date == null && options.parse(text, INT) instanceof Long days ? LocalDate.ofEpochDay(days) : date;
+        return date == null && !options.has("dateFormat") && options.parse(text, INT) instanceof Long days ? LocalDate.ofEpochDay(days) : date;
     }
 
     private static byte @Nullable [] base64(String text) {

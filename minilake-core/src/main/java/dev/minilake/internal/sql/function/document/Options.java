@@ -40,7 +40,6 @@ final class Options {
     private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<String, DateTimePattern> patterns = new ConcurrentHashMap<>();
     private final ZoneId zone;
-    private final String offsetPattern;
 
     /** Takes the options from the argument at {@code index}, if there is one. Only the data shows in column names. */
     Options(Call call, int index) {
@@ -68,7 +67,6 @@ final class Options {
                     "The function `%s` doesn't support the DROPMALFORMED mode. Acceptable modes are PERMISSIVE and FAILFAST.",
                     call.name());
         }
-        this.offsetPattern = call.name().endsWith("csv") ? "XXXXX" : "XXX";
         this.zone = values.containsKey("timeZone") ? DateTimes.zone(values.get("timeZone")) : call.zone();
     }
 
@@ -141,7 +139,7 @@ final class Options {
     String format(Object value, DataType type) {
         return switch (type.kind()) {
             case DATE -> formatter(type, "yyyy-MM-dd").format(((LocalDate) value).atStartOfDay(zone));
-            case TIMESTAMP -> formatter(type, TIMESTAMP_PATTERN + offsetPattern).format(((Instant) value).atZone(zone));
+            case TIMESTAMP -> formatter(type, TIMESTAMP_PATTERN + "XXXXX").format(((Instant) value).atZone(zone));
             case TIMESTAMP_NTZ -> formatter(type, TIMESTAMP_PATTERN).format((LocalDateTime) value);
             case DECIMAL -> value.toString();
             default -> ValueText.of(value, type, zone);
