@@ -17,7 +17,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement gave: its column types and its rows as strings, or an error. */
-record Answer(@Nullable List<String> types, @Nullable List<List<@Nullable String>> rows, @Nullable String error) {
+record Answer(
+        @Nullable List<String> types,
+        @Nullable List<List<@Nullable String>> rows,
+        @Nullable String error) {
     private static final Pattern LONG_FRACTION = Pattern.compile("\\d+\\.\\d{9,}(E-?\\d+)?");
     private static final MathContext COMPARED_DIGITS = new MathContext(9);
 
@@ -25,7 +28,8 @@ record Answer(@Nullable List<String> types, @Nullable List<List<@Nullable String
         try {
             Result result = session.execute(statement);
             ZoneId zone = ZoneId.of(session.query("SELECT current_timezone()").one(String.class));
-            List<DataType> types = result.columns().stream().map(DataType.Field::type).toList();
+            List<DataType> types =
+                    result.columns().stream().map(DataType.Field::type).toList();
             List<List<@Nullable String>> rows = new ArrayList<>();
             for (Row row : result) {
                 List<@Nullable String> cells = new ArrayList<>();
@@ -69,7 +73,10 @@ record Answer(@Nullable List<String> types, @Nullable List<List<@Nullable String
         boolean floating = String.valueOf(types).contains("double");
         List<String> texts = new ArrayList<>();
         for (List<@Nullable String> row : Objects.requireNonNull(rows)) {
-            String text = row.stream().map(cell -> cell == null ? "NULL" : "'" + cell + "'").toList().toString();
+            String text = row.stream()
+                    .map(cell -> cell == null ? "NULL" : "'" + cell + "'")
+                    .toList()
+                    .toString();
             texts.add(floating ? LONG_FRACTION.matcher(text).replaceAll(number -> rounded(number.group())) : text);
         }
         return texts;

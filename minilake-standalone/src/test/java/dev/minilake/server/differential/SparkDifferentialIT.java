@@ -64,7 +64,9 @@ class SparkDifferentialIT {
 
     private static List<Path> textFiles(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
-            return files.filter(file -> file.toString().endsWith(".txt")).sorted().toList();
+            return files.filter(file -> file.toString().endsWith(".txt"))
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -93,9 +95,12 @@ class SparkDifferentialIT {
                 }
             }
         }
-        long answered = expected.stream().filter(answer -> answer.error() == null).count();
+        long answered =
+                expected.stream().filter(answer -> answer.error() == null).count();
         System.out.printf("%s: %d statements, %d answered by Spark%n", name, statements.size(), answered);
         assertThat(answered).as("statements that Spark answered").isPositive();
-        assertThat(differences).withFailMessage(() -> String.join("\n", differences)).isEmpty();
+        assertThat(differences)
+                .withFailMessage(() -> String.join("\n", differences))
+                .isEmpty();
     }
 }

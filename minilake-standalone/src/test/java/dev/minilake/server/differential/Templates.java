@@ -73,8 +73,11 @@ final class Templates {
     }
 
     private List<List<String>> rows(String line) {
-        List<List<String>> pools =
-                POOL.matcher(line).results().map(MatchResult::group).map(this::defined).toList();
+        List<List<String>> pools = POOL.matcher(line)
+                .results()
+                .map(MatchResult::group)
+                .map(this::defined)
+                .toList();
         Random random = new Random(seed ^ line.hashCode());
         Set<List<String>> rows = new LinkedHashSet<>();
         for (int attempt = 0; attempt < ROWS * 4 && rows.size() < ROWS; attempt++) {

@@ -36,8 +36,8 @@ final class Calls {
     static @Nullable Builtin builtin(List<String> name) {
         String qualifier = String.join(".", name.subList(0, name.size() - 1)).toLowerCase(Locale.ROOT);
         String last = name.get(name.size() - 1);
-        boolean reachable =
-                (!last.contains(" ") || last.endsWith(" unknown")) && Set.of("", "builtin", "system.builtin").contains(qualifier);
+        boolean reachable = (!last.contains(" ") || last.endsWith(" unknown"))
+                && Set.of("", "builtin", "system.builtin").contains(qualifier);
         return reachable ? Builtins.ALL.find(last) : null;
     }
 

@@ -16,7 +16,8 @@ final class TimeLiterals {
     private TimeLiterals() {}
 
     static @Nullable TimeLiteral of(Expression node) {
-        return node instanceof Expression.TypedLiteral literal && literal.keyword().equals("TIME")
+        return node instanceof Expression.TypedLiteral literal
+                        && literal.keyword().equals("TIME")
                 ? TimeLiteral.parse(literal.text())
                 : null;
     }
@@ -35,6 +36,8 @@ final class TimeLiterals {
     /** An argument of a function that takes the literal. */
     static Expression argument(Expression node) {
         TimeLiteral time = of(node);
-        return time == null ? node : new Expression.Literal(List.of(time.seconds()), TimeLiteral.CARRIER, node.position());
+        return time == null
+                ? node
+                : new Expression.Literal(List.of(time.seconds()), TimeLiteral.CARRIER, node.position());
     }
 }

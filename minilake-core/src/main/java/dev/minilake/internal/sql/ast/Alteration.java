@@ -41,8 +41,10 @@ public sealed interface Alteration {
     record ClusterBy(List<String> columns, boolean auto) implements Alteration {}
 
     /** ADD COLUMN, inside the struct at {@code parent} if that is not empty. */
-    record AddColumn(List<String> parent, ColumnDefinition column, @Nullable Placement placement)
-            implements Alteration {}
+    record AddColumn(
+            List<String> parent,
+            ColumnDefinition column,
+            @Nullable Placement placement) implements Alteration {}
 
     /** AFTER a column, or FIRST when there is none. */
     record Placement(@Nullable String after) {}

@@ -36,8 +36,11 @@ public sealed interface DataStatement extends Statement {
             implements DataStatement {}
 
     /** DELETE. */
-    record Delete(Query.@Nullable With with, Name table, @Nullable String alias, @Nullable Expression where)
-            implements DataStatement {}
+    record Delete(
+            Query.@Nullable With with,
+            Name table,
+            @Nullable String alias,
+            @Nullable Expression where) implements DataStatement {}
 
     /** TRUNCATE TABLE. */
     record Truncate(Name table, List<PartitionValue> partition) implements DataStatement {}

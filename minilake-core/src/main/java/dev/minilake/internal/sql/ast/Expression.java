@@ -89,8 +89,11 @@ public sealed interface Expression {
     record Row(List<Expression> items, Position position) implements Expression {}
 
     /** CASE, with an operand in its simple form. */
-    record Case(@Nullable Expression operand, List<When> branches, @Nullable Expression otherwise, Position position)
-            implements Expression {}
+    record Case(
+            @Nullable Expression operand,
+            List<When> branches,
+            @Nullable Expression otherwise,
+            Position position) implements Expression {}
 
     /** A branch of a CASE. */
     record When(Expression condition, Expression result) {}

@@ -28,8 +28,11 @@ public sealed interface ObjectStatement extends Statement {
 
     /** CREATE VOLUME. */
     record CreateVolume(
-            Name name, boolean ifNotExists, boolean external, @Nullable String location, @Nullable String comment)
-            implements ObjectStatement {}
+            Name name,
+            boolean ifNotExists,
+            boolean external,
+            @Nullable String location,
+            @Nullable String comment) implements ObjectStatement {}
 
     /**
      * CREATE FUNCTION in SQL. A scalar function has an {@code expression} (a query body is wrapped as a subquery, and

@@ -26,5 +26,9 @@ public record Query(
 
     /** One named query of a WITH clause. {@code maxRecursion} is its MAX RECURSION LEVEL. */
     public record CommonTable(
-            String name, List<String> columns, Query query, @Nullable Integer maxRecursion, Position position) {}
+            String name,
+            List<String> columns,
+            Query query,
+            @Nullable Integer maxRecursion,
+            Position position) {}
 }

@@ -30,7 +30,8 @@ public sealed interface QueryBody permits Query, QueryBody.Select, QueryBody.Set
      * A GROUP BY. {@code keys} holds every expression written, in order, and may repeat one. With ROLLUP, CUBE or
      * GROUPING SETS, {@code sets} holds all the sets, expanded, as indexes into the keys; otherwise it is null.
      */
-    record GroupBy(boolean all, List<Expression> keys, @Nullable List<List<Integer>> sets, Position position) {}
+    record GroupBy(
+            boolean all, List<Expression> keys, @Nullable List<List<Integer>> sets, Position position) {}
 
     /** Two or more inputs combined from left to right with one operator. */
     record SetOperation(SetOperator operator, boolean all, List<QueryBody> inputs, Position position)

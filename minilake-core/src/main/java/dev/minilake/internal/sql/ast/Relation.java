@@ -93,8 +93,12 @@ public sealed interface Relation {
     record UnpivotGroup(List<Expression> columns, @Nullable String alias) {}
 
     /** TABLESAMPLE: either a number of rows or a fraction from 0 to 1. */
-    record Sample(Relation input, @Nullable Expression rows, double fraction, @Nullable Long seed, Position position)
-            implements Relation {}
+    record Sample(
+            Relation input,
+            @Nullable Expression rows,
+            double fraction,
+            @Nullable Long seed,
+            Position position) implements Relation {}
 
     /** The pipe operator SET: the input, with the named columns replaced in place, one after another. */
     record Replaced(Relation input, List<Expression.Alias> columns, Position position) implements Relation {}

@@ -23,8 +23,10 @@ public sealed interface SessionStatement extends Statement {
 
     /** DECLARE VARIABLE. */
     record DeclareVariable(
-            List<Name> names, boolean orReplace, @Nullable DataType type, @Nullable Sourced<Expression> defaultValue)
-            implements SessionStatement {}
+            List<Name> names,
+            boolean orReplace,
+            @Nullable DataType type,
+            @Nullable Sourced<Expression> defaultValue) implements SessionStatement {}
 
     /** {@code SET VAR a = 1, b = DEFAULT}. */
     record SetVariables(List<DataStatement.Assignment> assignments) implements SessionStatement {}

@@ -9,7 +9,10 @@ public sealed interface ShowStatement extends Statement {
     record Catalogs(@Nullable String pattern) implements ShowStatement {}
 
     /** SHOW SCHEMAS. */
-    record Schemas(@Nullable Name catalog, boolean allCatalogs, @Nullable String pattern) implements ShowStatement {}
+    record Schemas(
+            @Nullable Name catalog,
+            boolean allCatalogs,
+            @Nullable String pattern) implements ShowStatement {}
 
     /** SHOW TABLES, and SHOW TABLE EXTENDED. */
     record Tables(@Nullable Name schema, @Nullable String pattern, boolean extended) implements ShowStatement {}
@@ -21,8 +24,11 @@ public sealed interface ShowStatement extends Statement {
     record Volumes(@Nullable Name schema, @Nullable String pattern) implements ShowStatement {}
 
     /** SHOW FUNCTIONS. */
-    record Functions(boolean user, boolean system, @Nullable Name schema, @Nullable String pattern)
-            implements ShowStatement {}
+    record Functions(
+            boolean user,
+            boolean system,
+            @Nullable Name schema,
+            @Nullable String pattern) implements ShowStatement {}
 
     /** SHOW COLUMNS; a schema given apart is joined to the table's name. */
     record Columns(Name table) implements ShowStatement {}

@@ -71,11 +71,17 @@ final class AlterParser extends Grammar {
             throw in.syntaxError(": a column is named as table.column");
         }
         Name table = Name.of(name.parts().subList(0, last), name.position());
-        return new ObjectStatement.Alter(ObjectType.TABLE, table, List.of(change.apply(List.of(name.parts().get(last)))));
+        return new ObjectStatement.Alter(
+                ObjectType.TABLE,
+                table,
+                List.of(change.apply(List.of(name.parts().get(last)))));
     }
 
     private List<Alteration> changes() {
-        if (in.at("PARTITION") || in.peek(1).is("PARTITION") || in.peek(3).is("PARTITION") || in.peek(4).is("PARTITION")) {
+        if (in.at("PARTITION")
+                || in.peek(1).is("PARTITION")
+                || in.peek(3).is("PARTITION")
+                || in.peek(4).is("PARTITION")) {
             throw unsupported("altering single partitions");
         }
         if (in.accept("ADD")) {

@@ -17,7 +17,16 @@ import org.jspecify.annotations.Nullable;
 /** What follows a function's name: its arguments, in ordinary or special syntax, and its window. */
 final class CallParser extends Grammar {
     private static final List<String> UNITS = List.of(
-            "YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DAYOFYEAR", "HOUR", "MINUTE", "SECOND", "MILLISECOND",
+            "YEAR",
+            "QUARTER",
+            "MONTH",
+            "WEEK",
+            "DAY",
+            "DAYOFYEAR",
+            "HOUR",
+            "MINUTE",
+            "SECOND",
+            "MILLISECOND",
             "MICROSECOND");
 
     private final ExpressionParser expressions;
@@ -35,9 +44,11 @@ final class CallParser extends Grammar {
             return special;
         }
         in.expect("(");
-        boolean quantified = in.atAny("DISTINCT", "ALL") && !in.closesAt(1) && !in.peek(1).is(".");
+        boolean quantified =
+                in.atAny("DISTINCT", "ALL") && !in.closesAt(1) && !in.peek(1).is(".");
         boolean distinct = quantified && in.next().is("DISTINCT");
-        List<Expression> arguments = in.at(")") ? List.of() : list(word.equals("struct") ? expressions::named : this::argument);
+        List<Expression> arguments =
+                in.at(")") ? List.of() : list(word.equals("struct") ? expressions::named : this::argument);
         Boolean ignoreNulls = nullTreatment();
         in.expect(")");
         List<SortItem> withinGroup = in.accept("WITHIN", "GROUP") ? parenthesized(this::requiredOrder) : List.of();
@@ -71,7 +82,8 @@ final class CallParser extends Grammar {
         }
         boolean named = in.peek().isName() && !in.peek(1).is("BY") && !in.atAny("ROWS", "RANGE");
         String base = named ? identifier() : null;
-        boolean partitioned = in.accept("PARTITION", "BY") || in.accept("DISTRIBUTE", "BY") || in.accept("CLUSTER", "BY");
+        boolean partitioned =
+                in.accept("PARTITION", "BY") || in.accept("DISTRIBUTE", "BY") || in.accept("CLUSTER", "BY");
         List<Expression> partitionBy = partitioned ? list(this::expression) : List.of();
         List<SortItem> orderBy =
                 in.accept("ORDER", "BY") || in.accept("SORT", "BY") ? list(expressions::sortItem) : List.of();
@@ -117,7 +129,8 @@ final class CallParser extends Grammar {
             case "cast", "try_cast" -> cast(word.equals("try_cast"), position);
             case "extract" -> in.peek(2).is("FROM") ? extract(position) : null;
             case "trim" -> holds("FROM") ? trim(position) : null;
-            case "substr", "substring" -> holds("FROM") || holds("FOR") ? separated("substring", position, "FROM", "FOR") : null;
+            case "substr", "substring" ->
+                holds("FROM") || holds("FOR") ? separated("substring", position, "FROM", "FOR") : null;
             case "overlay" -> holds("PLACING") ? separated(word, position, "PLACING", "FROM", "FOR") : null;
             case "position" -> holds("IN") && !holds(",") ? separated("locate", position, "IN") : null;
             case "timestampadd", "dateadd", "date_add" -> withUnit(word, "timestampadd", position);
@@ -195,7 +208,8 @@ final class CallParser extends Grammar {
                     String.join(", ", UNITS),
                     unit.text());
         }
-        List<Expression> arguments = new ArrayList<>(List.of(Literal.of(in.next().text(), position)));
+        List<Expression> arguments =
+                new ArrayList<>(List.of(Literal.of(in.next().text(), position)));
         in.expect(",");
         arguments.addAll(list(this::expression));
         return Call.of(function, arguments, position);

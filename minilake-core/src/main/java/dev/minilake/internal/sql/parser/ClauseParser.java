@@ -75,7 +75,8 @@ final class ClauseParser extends Grammar {
 
     private boolean atCommonTable() {
         return in.at("WITH")
-                && !Set.of("ROW", "SCHEMA", "DBPROPERTIES", "PROPERTIES", "METRICS", "(").contains(in.peek(1).key());
+                && !Set.of("ROW", "SCHEMA", "DBPROPERTIES", "PROPERTIES", "METRICS", "(")
+                        .contains(in.peek(1).key());
     }
 
     private void clause(String word) {

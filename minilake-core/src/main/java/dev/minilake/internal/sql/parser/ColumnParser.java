@@ -15,8 +15,16 @@ import org.jspecify.annotations.Nullable;
 /** Column definitions, and the constraints found among and inside them. */
 final class ColumnParser extends Grammar {
     private static final List<String> KEY_OPTIONS = List.of(
-            "NOT ENFORCED", "ENFORCED", "DEFERRABLE", "INITIALLY DEFERRED", "NORELY", "RELY", "ENABLE NOVALIDATE",
-            "MATCH FULL", "ON UPDATE NO ACTION", "ON DELETE NO ACTION");
+            "NOT ENFORCED",
+            "ENFORCED",
+            "DEFERRABLE",
+            "INITIALLY DEFERRED",
+            "NORELY",
+            "RELY",
+            "ENABLE NOVALIDATE",
+            "MATCH FULL",
+            "ON UPDATE NO ACTION",
+            "ON DELETE NO ACTION");
 
     private final List<Constraint> constraints = new ArrayList<>();
 
@@ -78,7 +86,9 @@ final class ColumnParser extends Grammar {
                 || in.at("FOREIGN", "KEY")
                 || in.at("CHECK", "(")
                 || in.at("UNIQUE", "(")
-                || (in.at("CONSTRAINT") && Set.of("PRIMARY", "FOREIGN", "CHECK", "UNIQUE").contains(in.peek(2).key()));
+                || (in.at("CONSTRAINT")
+                        && Set.of("PRIMARY", "FOREIGN", "CHECK", "UNIQUE")
+                                .contains(in.peek(2).key()));
     }
 
     Constraint constraint() {

@@ -71,16 +71,18 @@ final class CreateParser extends Grammar {
         }
         Clauses clauses = new ClauseParser(in).clauses("COMMENT", "LOCATION", "MANAGED", "WITH", "DEFAULT", "OPTIONS");
         return switch (kind) {
-            case "CATALOG" -> new ObjectStatement.CreateCatalog(
-                    name,
-                    ifNotExists,
-                    clauses.comment(),
-                    clauses.location(),
-                    clauses.options().isEmpty() ? clauses.properties() : clauses.options());
-            case "VOLUME" -> new ObjectStatement.CreateVolume(
-                    name, ifNotExists, external, clauses.location(), clauses.comment());
-            default -> new ObjectStatement.CreateSchema(
-                    name, ifNotExists, clauses.comment(), clauses.location(), clauses.properties());
+            case "CATALOG" ->
+                new ObjectStatement.CreateCatalog(
+                        name,
+                        ifNotExists,
+                        clauses.comment(),
+                        clauses.location(),
+                        clauses.options().isEmpty() ? clauses.properties() : clauses.options());
+            case "VOLUME" ->
+                new ObjectStatement.CreateVolume(name, ifNotExists, external, clauses.location(), clauses.comment());
+            default ->
+                new ObjectStatement.CreateSchema(
+                        name, ifNotExists, clauses.comment(), clauses.location(), clauses.properties());
         };
     }
 
@@ -111,8 +113,19 @@ final class CreateParser extends Grammar {
 
     private static Clauses tableClauses(ClauseParser clauses) {
         return clauses.clauses(
-                "USING", "STORED", "OPTIONS", "PARTITIONED", "CLUSTER", "CLUSTERED", "LOCATION", "COMMENT",
-                "TBLPROPERTIES", "DEFAULT", "WITH", "ROW", "SKEWED");
+                "USING",
+                "STORED",
+                "OPTIONS",
+                "PARTITIONED",
+                "CLUSTER",
+                "CLUSTERED",
+                "LOCATION",
+                "COMMENT",
+                "TBLPROPERTIES",
+                "DEFAULT",
+                "WITH",
+                "ROW",
+                "SKEWED");
     }
 
     private Statement view(ViewKind kind) {
@@ -132,7 +145,14 @@ final class CreateParser extends Grammar {
                 : parser.clauses("COMMENT", "TBLPROPERTIES", "DEFAULT", "WITH");
         in.expect("AS");
         return new TableStatement.CreateView(
-                name, mode, kind, columns, clauses.comment(), clauses.properties(), parser.schemaMode(), sourced(this::query));
+                name,
+                mode,
+                kind,
+                columns,
+                clauses.comment(),
+                clauses.properties(),
+                parser.schemaMode(),
+                sourced(this::query));
     }
 
     private Statement function(boolean temporary) {
@@ -159,13 +179,25 @@ final class CreateParser extends Grammar {
             } else if (in.accept("READS", "SQL", "DATA")) {
                 dataAccess = "READS SQL DATA";
             } else if (!in.accept("LANGUAGE", "SQL") && !in.accept("SQL", "SECURITY", "DEFINER")) {
-                throw in.at("LANGUAGE") ? unsupported("functions in " + in.peek(1).key()) : in.unexpected();
+                throw in.at("LANGUAGE")
+                        ? unsupported("functions in " + in.peek(1).key())
+                        : in.unexpected();
             }
         }
         Sourced<Query> query = table ? sourced(this::query) : null;
         Sourced<Expression> body = table ? null : scalarBody();
         return new ObjectStatement.CreateFunction(
-                name, mode, temporary, parameters, returnType, returnColumns, comment, deterministic, dataAccess, body, query);
+                name,
+                mode,
+                temporary,
+                parameters,
+                returnType,
+                returnColumns,
+                comment,
+                deterministic,
+                dataAccess,
+                body,
+                query);
     }
 
     private Sourced<Expression> scalarBody() {

@@ -93,7 +93,17 @@ final class DataStatementParser extends Grammar {
         Map<String, String> formatOptions = in.accept("FORMAT_OPTIONS") ? properties() : Map.of();
         Map<String, String> copyOptions = in.accept("COPY_OPTIONS") ? properties() : Map.of();
         return new DataStatement.CopyInto(
-                table, columns, path, select, format, validate, validateRows, files, pattern, formatOptions, copyOptions);
+                table,
+                columns,
+                path,
+                select,
+                format,
+                validate,
+                validateRows,
+                files,
+                pattern,
+                formatOptions,
+                copyOptions);
     }
 
     private Statement insert(Query.@Nullable With with) {
@@ -148,7 +158,8 @@ final class DataStatementParser extends Grammar {
             MergeClause clause = mergeClause();
             if (unconditional.contains(clause.match())) {
                 throw SqlError.of(
-                                "NON_LAST_" + clause.match() + (clause.match() == MergeMatch.NOT_MATCHED ? "_BY_TARGET" : "")
+                                "NON_LAST_" + clause.match()
+                                        + (clause.match() == MergeMatch.NOT_MATCHED ? "_BY_TARGET" : "")
                                         + "_CLAUSE_OMIT_CONDITION",
                                 "When there are more than one %s clauses in a MERGE statement, only the last can omit"
                                         + " the condition.",

@@ -15,8 +15,21 @@ import java.util.Set;
 final class ExpressionParser extends Grammar {
     private static final Set<String> PREDICATES = Set.of("BETWEEN", "IN", "LIKE", "ILIKE", "RLIKE", "REGEXP");
     private static final Set<String> CLAUSES = Set.of(
-            "FROM", "WHERE", "HAVING", "QUALIFY", "WINDOW", "LIMIT", "OFFSET", "UNION", "INTERSECT", "EXCEPT", "MINUS",
-            "LATERAL", "INTO", "FOR", "USING");
+            "FROM",
+            "WHERE",
+            "HAVING",
+            "QUALIFY",
+            "WINDOW",
+            "LIMIT",
+            "OFFSET",
+            "UNION",
+            "INTERSECT",
+            "EXCEPT",
+            "MINUS",
+            "LATERAL",
+            "INTO",
+            "FOR",
+            "USING");
 
     ExpressionParser(Tokens in) {
         super(in);
@@ -177,7 +190,9 @@ final class ExpressionParser extends Grammar {
 
     private String operator() {
         int signs = 0;
-        while (signs < 3 && in.peek(signs).is(">") && in.peek(signs).start() == in.peek().start() + signs) {
+        while (signs < 3
+                && in.peek(signs).is(">")
+                && in.peek(signs).start() == in.peek().start() + signs) {
             signs++;
         }
         if (signs > 1) {
@@ -200,14 +215,13 @@ final class ExpressionParser extends Grammar {
     }
 
     private static Expression combine(String operator, Expression left, Expression right, Position position) {
-        String plain =
-                switch (operator) {
-                    case "==", "<>", "!=" -> "=";
-                    case "!<" -> ">=";
-                    case "!>" -> "<=";
-                    case "DIV" -> "div";
-                    default -> operator;
-                };
+        String plain = switch (operator) {
+            case "==", "<>", "!=" -> "=";
+            case "!<" -> ">=";
+            case "!>" -> "<=";
+            case "DIV" -> "div";
+            default -> operator;
+        };
         return not(operator.equals("<>") || operator.equals("!="), new Expression.Binary(plain, left, right, position));
     }
 

@@ -225,7 +225,8 @@ abstract class Grammar {
         Position position = in.position();
         List<String> name = parts();
         if (!name.get(name.size() - 1).equalsIgnoreCase("UTF8_BINARY")) {
-            throw SqlError.unsupported("the collation " + String.join(".", name)).at(position);
+            throw SqlError.unsupported("the collation " + String.join(".", name))
+                    .at(position);
         }
     }
 

@@ -21,7 +21,8 @@ final class GroupByParser extends Grammar {
     QueryBody.GroupBy groupBy() {
         Position position = in.position();
         in.expect("GROUP", "BY");
-        if (in.at("ALL") && (in.peek(1).isName() || (in.closesAt(1) && !in.peek(1).is(",")))) {
+        if (in.at("ALL")
+                && (in.peek(1).isName() || (in.closesAt(1) && !in.peek(1).is(",")))) {
             in.next();
             return new QueryBody.GroupBy(true, List.of(), null, position);
         }
@@ -54,7 +55,8 @@ final class GroupByParser extends Grammar {
         boolean cube = in.next().is("CUBE");
         List<List<Integer>> elements = parenthesizedList(this::set);
         if (elements.contains(List.<Integer>of())) {
-            throw error("PARSE_SYNTAX_ERROR", "Empty set in %s grouping sets is not supported.", cube ? "CUBE" : "ROLLUP");
+            throw error(
+                    "PARSE_SYNTAX_ERROR", "Empty set in %s grouping sets is not supported.", cube ? "CUBE" : "ROLLUP");
         }
         return cube ? cube(elements) : rollup(elements);
     }
@@ -91,7 +93,8 @@ final class GroupByParser extends Grammar {
         }
         List<List<Integer>> sets = new ArrayList<>();
         for (List<Integer> first : left) {
-            right.forEach(second -> sets.add(Stream.concat(first.stream(), second.stream()).toList()));
+            right.forEach(second ->
+                    sets.add(Stream.concat(first.stream(), second.stream()).toList()));
         }
         return sets;
     }

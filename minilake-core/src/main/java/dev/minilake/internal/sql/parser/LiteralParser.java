@@ -65,15 +65,16 @@ final class LiteralParser extends Grammar {
         Token keyword = in.next();
         String text = string();
         return switch (keyword.key()) {
-            case "DATE", "TIME", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ" -> new Expression.TypedLiteral(
-                    keyword.key(), text, keyword.position());
+            case "DATE", "TIME", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ" ->
+                new Expression.TypedLiteral(keyword.key(), text, keyword.position());
             case "X" -> binary(text, keyword.position());
-            default -> throw SqlError.of(
-                            "UNSUPPORTED_TYPED_LITERAL",
-                            "Literals of the type \"%s\" are not supported. Supported types are \"DATE\","
-                                    + " \"TIMESTAMP_NTZ\", \"TIMESTAMP_LTZ\", \"TIMESTAMP\", \"INTERVAL\", \"X\".",
-                            keyword.key())
-                    .at(keyword.position());
+            default ->
+                throw SqlError.of(
+                                "UNSUPPORTED_TYPED_LITERAL",
+                                "Literals of the type \"%s\" are not supported. Supported types are \"DATE\","
+                                        + " \"TIMESTAMP_NTZ\", \"TIMESTAMP_LTZ\", \"TIMESTAMP\", \"INTERVAL\", \"X\".",
+                                keyword.key())
+                        .at(keyword.position());
         };
     }
 
@@ -194,7 +195,8 @@ final class LiteralParser extends Grammar {
     private static Literal ofAmounts(String text, Position position) {
         String reason = text.contains(".") ? "INVALID_FRACTION" : "INVALID_VALUE";
         return ofUnits(text, position)
-                .orElseThrow(() -> invalidFormat(reason, text, "Amounts must be in range, and whole except for seconds"));
+                .orElseThrow(
+                        () -> invalidFormat(reason, text, "Amounts must be in range, and whole except for seconds"));
     }
 
     private static Optional<Literal> ofUnits(String text, Position position) {
@@ -216,7 +218,8 @@ final class LiteralParser extends Grammar {
             long micros = Intervals.micros(Intervals.duration(value.micros()).plusDays(value.days()));
             return Optional.of(new Literal(Intervals.duration(micros), type, position));
         } catch (ArithmeticException e) {
-            throw SqlError.of("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "The interval '%s' is too long.", text);
+            throw SqlError.of(
+                    "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "The interval '%s' is too long.", text);
         }
     }
 

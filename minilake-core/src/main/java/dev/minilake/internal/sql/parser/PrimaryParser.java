@@ -119,7 +119,8 @@ final class PrimaryParser extends Grammar {
 
     // In "?::int" the question mark is a parameter, though the lexer took it for the lenient cast's.
     private Expression positionalBeforeCast() {
-        return new Expression.Parameter(null, in.nextParameterOrdinal(), in.next().position());
+        return new Expression.Parameter(
+                null, in.nextParameterOrdinal(), in.next().position());
     }
 
     private Expression inParentheses(Position position) {
@@ -131,7 +132,8 @@ final class PrimaryParser extends Grammar {
         }
         List<Expression> items = parenthesizedList(new ExpressionParser(in)::named);
         if (items.size() == 1 && items.get(0) instanceof Expression.Alias) {
-            throw SqlError.of("PARSE_SYNTAX_ERROR", "Syntax error: an alias cannot stand inside these parentheses.").at(position);
+            throw SqlError.of("PARSE_SYNTAX_ERROR", "Syntax error: an alias cannot stand inside these parentheses.")
+                    .at(position);
         }
         return items.size() == 1 ? items.get(0) : new Expression.Row(items, position);
     }
@@ -153,7 +155,9 @@ final class PrimaryParser extends Grammar {
                     ? new Literal(null, DataType.VOID, position)
                     : new Literal(token.is("TRUE"), DataType.BOOLEAN, position);
         }
-        if (token.is("CASE") && !in.closesAt(1) && !Set.of(".", "=", "FROM", "AS").contains(after.key())) {
+        if (token.is("CASE")
+                && !in.closesAt(1)
+                && !Set.of(".", "=", "FROM", "AS").contains(after.key())) {
             return caseExpression(position);
         }
         if (token.is("EXISTS") && in.holdsQuery(1)) {
@@ -185,7 +189,10 @@ final class PrimaryParser extends Grammar {
 
     // "date :day" is a literal made of a parameter; "date:day" is a path into a column.
     private boolean atTypedParameter(Token token, Token after) {
-        return (after.is("?") || (after.is(":") && after.start() > token.end() && after.end() == in.peek(2).start()))
+        return (after.is("?")
+                        || (after.is(":")
+                                && after.start() > token.end()
+                                && after.end() == in.peek(2).start()))
                 && in.atAny("DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ");
     }
 

@@ -138,7 +138,8 @@ final class QueryParser extends Grammar {
         if (in.at("TRANSFORM", "(") && in.peek(in.afterParentheses(1)).is("USING")) {
             throw unsupported("TRANSFORM with a script");
         }
-        boolean quantified = in.atAny("DISTINCT", "ALL") && !in.closesAt(1) && !in.peek(1).is("FROM");
+        boolean quantified =
+                in.atAny("DISTINCT", "ALL") && !in.closesAt(1) && !in.peek(1).is("FROM");
         boolean distinct = quantified && in.next().is("DISTINCT");
         List<Expression> items = list(this::selectItem);
         RelationParser relations = new RelationParser(in);
@@ -160,21 +161,28 @@ final class QueryParser extends Grammar {
     }
 
     private Expression selectItem() {
-        if (in.peek(-1).is(",") && in.at("FROM") && !in.closesAt(1) && !in.peek(1).is("AS") && !in.peek(1).is("FROM")) {
+        if (in.peek(-1).is(",")
+                && in.at("FROM")
+                && !in.closesAt(1)
+                && !in.peek(1).is("AS")
+                && !in.peek(1).is("FROM")) {
             throw error("TRAILING_COMMA_IN_SELECT", "Trailing comma detected in SELECT clause. Remove it.");
         }
         return expressions.named();
     }
 
     private static List<Expression> cells(Expression row) {
-        if (row instanceof Expression.Call call && String.join(".", call.name().parts()).equalsIgnoreCase("struct")) {
+        if (row instanceof Expression.Call call
+                && String.join(".", call.name().parts()).equalsIgnoreCase("struct")) {
             return withoutAliases(call.arguments());
         }
         return row instanceof Expression.Row cells ? withoutAliases(cells.items()) : List.of(row);
     }
 
     private static List<Expression> withoutAliases(List<Expression> cells) {
-        return cells.stream().map(cell -> cell instanceof Expression.Alias alias ? alias.expression() : cell).toList();
+        return cells.stream()
+                .map(cell -> cell instanceof Expression.Alias alias ? alias.expression() : cell)
+                .toList();
     }
 
     private Query.CommonTable commonTable(Set<String> names) {
@@ -182,7 +190,9 @@ final class QueryParser extends Grammar {
         String name = declaredIdentifier();
         if (!names.add(name.toLowerCase(Locale.ROOT))) {
             throw SqlError.of(
-                            "DUPLICATED_CTE_NAMES", "CTE definition can't have duplicate names: %s.", SqlError.quote(name))
+                            "DUPLICATED_CTE_NAMES",
+                            "CTE definition can't have duplicate names: %s.",
+                            SqlError.quote(name))
                     .at(position);
         }
         List<String> columns = in.holdsQuery(0) ? List.of() : optionalIdentifiers();

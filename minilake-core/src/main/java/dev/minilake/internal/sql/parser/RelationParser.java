@@ -19,11 +19,36 @@ import org.jspecify.annotations.Nullable;
 /** The FROM clause. */
 final class RelationParser extends Grammar {
     private static final Set<String> NEVER_ALIASES = Set.of(
-            "ANTI", "CROSS", "EXCEPT", "FULL", "INNER", "INTERSECT", "JOIN", "LATERAL", "LEFT", "MINUS", "NATURAL", "ON",
-            "RIGHT", "SEMI", "UNION", "USING");
+            "ANTI",
+            "CROSS",
+            "EXCEPT",
+            "FULL",
+            "INNER",
+            "INTERSECT",
+            "JOIN",
+            "LATERAL",
+            "LEFT",
+            "MINUS",
+            "NATURAL",
+            "ON",
+            "RIGHT",
+            "SEMI",
+            "UNION",
+            "USING");
     private static final Set<String> CLAUSES = Set.of(
-            "WHERE", "HAVING", "QUALIFY", "WINDOW", "LIMIT", "OFFSET", "PIVOT", "UNPIVOT", "TABLESAMPLE", "SELECT",
-            "INSERT", "SET", "WHEN");
+            "WHERE",
+            "HAVING",
+            "QUALIFY",
+            "WINDOW",
+            "LIMIT",
+            "OFFSET",
+            "PIVOT",
+            "UNPIVOT",
+            "TABLESAMPLE",
+            "SELECT",
+            "INSERT",
+            "SET",
+            "WHEN");
     private static final Pattern COMPACT_TIMESTAMP = Pattern.compile("(\\d{4})" + "(\\d\\d)".repeat(5) + "(\\d{3})");
 
     RelationParser(Tokens in) {
@@ -87,10 +112,13 @@ final class RelationParser extends Grammar {
         if (in.holdsQuery(0)) {
             return aliased(sampled(new Relation.Derived(parenthesized(this::query), lateral, position)));
         }
-        if (in.at("VALUES") && in.startsQuery(0) && !NEVER_ALIASES.contains(in.peek(1).key())) {
+        if (in.at("VALUES")
+                && in.startsQuery(0)
+                && !NEVER_ALIASES.contains(in.peek(1).key())) {
             return aliased(new Relation.Derived(Query.of(new QueryParser(in).values()), lateral, position));
         }
-        if (in.at("STREAM") && (in.peek(1).is("(") || in.peek(2).is(".") || in.peek(2).is("("))) {
+        if (in.at("STREAM")
+                && (in.peek(1).is("(") || in.peek(2).is(".") || in.peek(2).is("("))) {
             throw unsupported("streaming reads");
         }
         Relation relation;
@@ -128,8 +156,8 @@ final class RelationParser extends Grammar {
             return null;
         }
         in.accept("FOR");
-        boolean byVersion =
-                in.expectAny("VERSION", "SYSTEM_VERSION", "TIMESTAMP", "SYSTEM_TIME").endsWith("VERSION");
+        boolean byVersion = in.expectAny("VERSION", "SYSTEM_VERSION", "TIMESTAMP", "SYSTEM_TIME")
+                .endsWith("VERSION");
         in.expect("AS", "OF");
         return new Relation.TimeTravel(byVersion, new ExpressionParser(in).valueExpression());
     }

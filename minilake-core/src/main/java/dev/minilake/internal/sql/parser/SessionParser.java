@@ -69,7 +69,8 @@ final class SessionParser extends Grammar {
         if (type == null && value == null) {
             throw error(
                     "INVALID_SQL_SYNTAX.VARIABLE_TYPE_OR_DEFAULT_REQUIRED",
-                    "Invalid SQL syntax: The definition of a SQL variable requires either a datatype or a DEFAULT clause.");
+                    "Invalid SQL syntax: The definition of a SQL variable requires either a datatype or"
+                            + " a DEFAULT clause.");
         }
         return new SessionStatement.DeclareVariable(names, orReplace, type, value);
     }

@@ -84,8 +84,8 @@ final class ShowParser extends Grammar {
             case "VIEWS" -> new ShowStatement.Views(container(), pattern());
             case "VOLUMES" -> new ShowStatement.Volumes(container(), pattern());
             case "COLUMNS" -> columns();
-            case "TBLPROPERTIES" -> new ShowStatement.Properties(
-                    name(), in.at("(") ? parenthesized(this::propertyKey) : null);
+            case "TBLPROPERTIES" ->
+                new ShowStatement.Properties(name(), in.at("(") ? parenthesized(this::propertyKey) : null);
             case "PARTITIONS" -> new ShowStatement.Partitions(name(), partition());
             case "CURRENT" -> {
                 in.expectAny("SCHEMA", "DATABASE", "NAMESPACE");
@@ -118,8 +118,11 @@ final class ShowParser extends Grammar {
     }
 
     private boolean atCatalogScope(int ahead) {
-        boolean one = in.peek(ahead + 1).is("CATALOG") && in.peek(ahead + 2).isName() && !in.peek(ahead + 2).is("LIKE");
-        return in.peek(ahead).is("IN") && (one || (in.peek(ahead + 1).is("ALL") && in.peek(ahead + 2).is("CATALOGS")));
+        boolean one = in.peek(ahead + 1).is("CATALOG")
+                && in.peek(ahead + 2).isName()
+                && !in.peek(ahead + 2).is("LIKE");
+        return in.peek(ahead).is("IN")
+                && (one || (in.peek(ahead + 1).is("ALL") && in.peek(ahead + 2).is("CATALOGS")));
     }
 
     private Statement metadata(MetadataKind what) {

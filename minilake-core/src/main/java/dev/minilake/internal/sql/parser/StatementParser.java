@@ -17,8 +17,26 @@ import org.jspecify.annotations.Nullable;
 /** Picks the rule for a statement by its first word, and reads the short statements itself. */
 final class StatementParser extends Grammar {
     private static final Set<String> OTHER_OBJECTS = Set.of(
-            "STREAMING", "LIVE", "OR", "SHARE", "RECIPIENT", "PROVIDER", "CONNECTION", "SERVER", "LOCATION", "FOREIGN",
-            "STORAGE", "SERVICE", "CREDENTIAL", "PROCEDURE", "INDEX", "BLOOMFILTER", "POLICY", "GROUP", "FLOW", "MODEL");
+            "STREAMING",
+            "LIVE",
+            "OR",
+            "SHARE",
+            "RECIPIENT",
+            "PROVIDER",
+            "CONNECTION",
+            "SERVER",
+            "LOCATION",
+            "FOREIGN",
+            "STORAGE",
+            "SERVICE",
+            "CREDENTIAL",
+            "PROCEDURE",
+            "INDEX",
+            "BLOOMFILTER",
+            "POLICY",
+            "GROUP",
+            "FLOW",
+            "MODEL");
 
     StatementParser(Tokens in) {
         super(in);
@@ -55,7 +73,18 @@ final class StatementParser extends Grammar {
                 new MaintenanceParser(in).statement();
             case "BEGIN" -> throw unsupported("SQL scripts and transactions (BEGIN)");
             case "START", "COMMIT", "ROLLBACK" -> throw unsupported("transactions");
-            case "CALL", "LOAD", "ADD", "CONVERT", "FSCK", "REORG", "GENERATE", "SYNC", "DENY", "PUT", "GET", "REMOVE",
+            case "CALL",
+                    "LOAD",
+                    "ADD",
+                    "CONVERT",
+                    "FSCK",
+                    "REORG",
+                    "GENERATE",
+                    "SYNC",
+                    "DENY",
+                    "PUT",
+                    "GET",
+                    "REMOVE",
                     "APPLY" -> throw unsupported("the " + word + " statement");
             default -> new DataStatementParser(in).queryOrChange();
         };
@@ -86,7 +115,9 @@ final class StatementParser extends Grammar {
         if (!OTHER_OBJECTS.contains(in.peek().key())) {
             return in.unexpected();
         }
-        String kind = in.at("OR", "REFRESH") ? "OR REFRESH" : in.peek().key() + (in.peek(1).is("TABLE") ? " TABLE" : "");
+        String kind = in.at("OR", "REFRESH")
+                ? "OR REFRESH"
+                : in.peek().key() + (in.peek(1).is("TABLE") ? " TABLE" : "");
         return SqlError.unsupported(verb + " " + kind).at(in.position());
     }
 
@@ -105,7 +136,8 @@ final class StatementParser extends Grammar {
         ObjectType type = in.accept("VAR") ? ObjectType.VARIABLE : objectType(in, "DROP");
         boolean ifExists = ifExists();
         Name name = name();
-        boolean cascade = in.atAny("CASCADE", "RESTRICT", "PURGE", "FORCE") && in.next().is("CASCADE");
+        boolean cascade =
+                in.atAny("CASCADE", "RESTRICT", "PURGE", "FORCE") && in.next().is("CASCADE");
         return new ObjectStatement.Drop(type, name, ifExists, cascade, temporary);
     }
 
@@ -135,7 +167,9 @@ final class StatementParser extends Grammar {
 
     private Statement explain() {
         in.expect("EXPLAIN");
-        String mode = in.atAny("EXTENDED", "CODEGEN", "COST", "FORMATTED", "LOGICAL") ? in.next().key() : null;
+        String mode = in.atAny("EXTENDED", "CODEGEN", "COST", "FORMATTED", "LOGICAL")
+                ? in.next().key()
+                : null;
         return new Statement.Explain(mode, in.nested(this::statement));
     }
 }

@@ -13,7 +13,17 @@ import java.util.function.Supplier;
 final class Tokens {
     private static final Set<String> QUERY_STARTS = Set.of("SELECT", "WITH", "VALUES", "FROM", "TABLE");
     private static final Set<String> QUERY_CONTINUATIONS = Set.of(
-            ")", "|>", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "SORT", "CLUSTER", "DISTRIBUTE", "LIMIT",
+            ")",
+            "|>",
+            "UNION",
+            "INTERSECT",
+            "EXCEPT",
+            "MINUS",
+            "ORDER",
+            "SORT",
+            "CLUSTER",
+            "DISTRIBUTE",
+            "LIMIT",
             "OFFSET");
 
     private final String text;
@@ -107,7 +117,10 @@ final class Tokens {
 
     /** Whether nothing that could begin a clause's content stands that many tokens ahead. */
     boolean closesAt(int ahead) {
-        return endsAt(ahead) || peek(ahead).is(",") || peek(ahead).is(")") || peek(ahead).is("|>");
+        return endsAt(ahead)
+                || peek(ahead).is(",")
+                || peek(ahead).is(")")
+                || peek(ahead).is("|>");
     }
 
     /** How far ahead the token after the partner of the parenthesis at {@code ahead} is. */

@@ -22,7 +22,11 @@ final class TypeParser extends Grammar {
         try {
             DataType type = named(name);
             if (in.at("(") && in.peek(1).isNumber()) {
-                throw SqlError.of("UNSUPPORTED_DATATYPE", "Unsupported data type \"%s(%s)\".", name, in.peek(1).text());
+                throw SqlError.of(
+                        "UNSUPPORTED_DATATYPE",
+                        "Unsupported data type \"%s(%s)\".",
+                        name,
+                        in.peek(1).text());
             }
             return type;
         } catch (SqlError e) {
@@ -32,7 +36,10 @@ final class TypeParser extends Grammar {
 
     /** A type, or {@code a INT, b STRING} as a struct. */
     DataType schema() {
-        boolean lone = in.endsAt(1) || in.peek(1).is("<") || in.peek(1).is("<>") || in.peek(1).is("(");
+        boolean lone = in.endsAt(1)
+                || in.peek(1).is("<")
+                || in.peek(1).is("<>")
+                || in.peek(1).is("(");
         boolean interval = in.at("INTERVAL") && unit(in.peek(1)) != null;
         return lone || interval ? dataType() : DataType.struct(list(this::field));
     }
@@ -97,7 +104,8 @@ final class TypeParser extends Grammar {
         if (precision == 0 || scale > precision) {
             throw SqlError.of(
                     "UNSUPPORTED_DATATYPE",
-                    "Unsupported data type \"DECIMAL(%d,%d)\": the precision must be at least 1 and at least the scale.",
+                    "Unsupported data type \"DECIMAL(%d,%d)\": the precision must be at least 1 and at"
+                            + " least the scale.",
                     precision,
                     scale);
         }

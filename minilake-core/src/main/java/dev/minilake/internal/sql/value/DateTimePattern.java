@@ -22,7 +22,8 @@ import java.util.regex.Pattern;
 /** One of Spark's datetime patterns, which are Java's with some letters withdrawn and missing fields defaulted. */
 public final class DateTimePattern {
     private static final Pattern TOO_LONG = Pattern.compile("G{5}|M{5}|L{5}|E{5}|Q{5}|q{5}|y{7}");
-    private static final Pattern SPARK_2_PATTERN = Pattern.compile("(?:'[^']*+'|[GyMdkHmsSEDFwWahKzZYuXL]|[^A-Za-z'])*+");
+    private static final Pattern SPARK_2_PATTERN =
+            Pattern.compile("(?:'[^']*+'|[GyMdkHmsSEDFwWahKzZYuXL]|[^A-Za-z'])*+");
     private static final Pattern QUOTED_OR_FRACTION = Pattern.compile("'[^']*'|S+");
 
     private final DateTimeFormatter formatter;
@@ -32,7 +33,8 @@ public final class DateTimePattern {
         check(pattern, letters, parsing);
         try {
             // When it parses, Spark drops an escaped quote at the very end.
-            this.formatter = build(parsing ? pattern.replaceFirst("(?<!')''$", "") : pattern, letters.contains("G"), parsing);
+            this.formatter =
+                    build(parsing ? pattern.replaceFirst("(?<!')''$", "") : pattern, letters.contains("G"), parsing);
         } catch (IllegalArgumentException e) {
             throw invalid(pattern, "WITH_SUGGESTION");
         }
@@ -97,7 +99,8 @@ public final class DateTimePattern {
             done = special.end();
             if (parsing && special.group().startsWith("S")) {
                 builder.appendPattern(pending.toString())
-                        .appendFraction(ChronoField.NANO_OF_SECOND, 1, special.group().length(), false);
+                        .appendFraction(
+                                ChronoField.NANO_OF_SECOND, 1, special.group().length(), false);
                 pending.setLength(0);
             } else {
                 pending.append(special.group());

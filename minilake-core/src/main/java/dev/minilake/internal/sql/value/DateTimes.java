@@ -143,7 +143,10 @@ public final class DateTimes {
     }
 
     static String fraction(long micros) {
-        return BigDecimal.valueOf(micros, 6).stripTrailingZeros().toPlainString().substring(1);
+        return BigDecimal.valueOf(micros, 6)
+                .stripTrailingZeros()
+                .toPlainString()
+                .substring(1);
     }
 
     private static ZoneId zoneId(String name) {

@@ -166,7 +166,8 @@ public final class Intervals {
             throw unmatched(text, type);
         }
         BigInteger amount = magnitude(fields, text, type);
-        boolean negative = fields.group(1).equals("-") != (spelled && literal.group(1).equals("-"));
+        boolean negative =
+                fields.group(1).equals("-") != (spelled && literal.group(1).equals("-"));
         amount = negative ? amount.negate() : amount;
         if (amount.bitLength() > 63) {
             throw invalid("INTERVAL_PARSING", text, "Error parsing interval string: long overflow");
@@ -176,8 +177,10 @@ public final class Intervals {
 
     private static BigInteger magnitude(Matcher fields, String text, DataType type) {
         IntervalUnit start = type.startUnit();
-        List<String> numbers =
-                Stream.of(2, 4, 5, 6).map(fields::group).filter(Objects::nonNull).toList();
+        List<String> numbers = Stream.of(2, 4, 5, 6)
+                .map(fields::group)
+                .filter(Objects::nonNull)
+                .toList();
         if (numbers.size() != type.endUnit().ordinal() - start.ordinal() + 1
                 || (numbers.size() > 1 && !separatorAfter(start).equals(fields.group(3)))
                 || (fields.group(7) != null && type.endUnit() != IntervalUnit.SECOND)) {
@@ -190,7 +193,8 @@ public final class Intervals {
             long limit = i == 0 ? 0 : size(IntervalUnit.values()[unit.ordinal() - 1]) / size(unit);
             if (i > 0 && number.compareTo(BigDecimal.valueOf(limit)) >= 0) {
                 String name = unit.name().toLowerCase(Locale.ROOT);
-                throw invalid("INTERVAL_PARSING", text, name + " " + number + " outside range [0, " + (limit - 1) + "]");
+                throw invalid(
+                        "INTERVAL_PARSING", text, name + " " + number + " outside range [0, " + (limit - 1) + "]");
             }
             total = total.add(number.multiply(BigDecimal.valueOf(size(unit))));
         }

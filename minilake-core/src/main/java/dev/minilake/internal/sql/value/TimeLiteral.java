@@ -31,7 +31,9 @@ public record TimeLiteral(LocalTime time) {
             String half = match.group(5);
             if ((half == null ? hour < 24 : hour >= 1 && hour <= 12) && minute < 60 && second < 60) {
                 hour = half == null ? hour : hour % 12 + (half.equalsIgnoreCase("PM") ? 12 : 0);
-                int micros = new BigDecimal("0" + Objects.toString(match.group(4), "")).movePointRight(6).intValue();
+                int micros = new BigDecimal("0" + Objects.toString(match.group(4), ""))
+                        .movePointRight(6)
+                        .intValue();
                 return new TimeLiteral(LocalTime.of(hour, minute, second, micros * 1000));
             }
         }

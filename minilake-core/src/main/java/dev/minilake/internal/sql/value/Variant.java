@@ -43,11 +43,13 @@ public final class Variant {
             case TINYINT, SMALLINT, INT, BIGINT -> new Variant(DataType.BIGINT, ((Number) value).longValue());
             case DECIMAL -> decimal((BigDecimal) value);
             case CHAR, VARCHAR -> new Variant(DataType.STRING, value);
-            case ARRAY -> array(((List<?>) value)
-                    .stream().map(item -> of(item, type.elementType())).toList());
+            case ARRAY ->
+                array(((List<?>) value)
+                        .stream().map(item -> of(item, type.elementType())).toList());
             case MAP, STRUCT -> object(members(value, type));
-            case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL, CALENDAR_INTERVAL -> throw SqlError.of(
-                    "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "Cannot cast \"%s\" to \"VARIANT\".", type);
+            case YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL, CALENDAR_INTERVAL ->
+                throw SqlError.of(
+                        "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "Cannot cast \"%s\" to \"VARIANT\".", type);
             default -> new Variant(type, value);
         };
     }

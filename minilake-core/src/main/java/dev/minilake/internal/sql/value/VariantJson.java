@@ -64,9 +64,10 @@ final class VariantJson {
                 }
                 yield Variant.array(elements);
             }
-            case VALUE_STRING -> stored && parser.getText().startsWith(TAG)
-                    ? untag(parser.getText())
-                    : Variant.of(parser.getText(), DataType.STRING);
+            case VALUE_STRING ->
+                stored && parser.getText().startsWith(TAG)
+                        ? untag(parser.getText())
+                        : Variant.of(parser.getText(), DataType.STRING);
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(parser.getText());
             case VALUE_TRUE, VALUE_FALSE -> Variant.of(parser.getBooleanValue(), DataType.BOOLEAN);
             default -> Variant.NULL;
@@ -159,7 +160,8 @@ final class VariantJson {
             return quote(Base64.getEncoder().encodeToString(bytes));
         } else if (value instanceof Instant instant) {
             ZonedDateTime time = instant.atZone(zone);
-            return quote(DateTimes.format(time.toLocalDateTime()) + time.format(DateTimeFormatter.ofPattern("xxx", Locale.ROOT)));
+            return quote(DateTimes.format(time.toLocalDateTime())
+                    + time.format(DateTimeFormatter.ofPattern("xxx", Locale.ROOT)));
         }
         return quote(value instanceof LocalDateTime time ? DateTimes.format(time) : value.toString());
     }

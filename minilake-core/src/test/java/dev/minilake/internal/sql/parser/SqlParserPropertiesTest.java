@@ -21,7 +21,8 @@ import net.jqwik.api.Provide;
 
 class SqlParserPropertiesTest {
     private static final List<String> STATEMENTS = List.of(
-            "WITH c ( a ) AS ( VALUES ( 1 ) ) SELECT sum ( a ) OVER ( ORDER BY a ROWS 1 PRECEDING ) , a : b [ 0 ] FROM c"
+            "WITH c ( a ) AS ( VALUES ( 1 ) ) SELECT sum ( a ) OVER ( ORDER BY a ROWS 1 PRECEDING ) , a"
+                    + " : b [ 0 ] FROM c"
                     + " LEFT JOIN t @ v1 USING ( a ) WHERE a BETWEEN - 1 AND ? GROUP BY ROLLUP ( a ) |> LIMIT 1",
             "SELECT INTERVAL '1' DAY , INTERVAL '1-2' YEAR TO MONTH , 1.5 :: DECIMAL ( 3 , 1 ) , X 'ff' FROM t"
                     + " TABLESAMPLE ( 1 PERCENT ) PIVOT ( max ( a ) FOR b IN ( 1 ) )",
@@ -61,7 +62,9 @@ class SqlParserPropertiesTest {
                     List<String> tokens = new ArrayList<>(List.of(statement.split(" ")));
                     tokens.remove(random.nextInt(tokens.size()));
                     tokens.add(random.nextInt(tokens.size()), word);
-                    return String.join(" ", tokens.subList(0, random.nextBoolean() ? tokens.size() : random.nextInt(tokens.size())));
+                    return String.join(
+                            " ",
+                            tokens.subList(0, random.nextBoolean() ? tokens.size() : random.nextInt(tokens.size())));
                 });
     }
 

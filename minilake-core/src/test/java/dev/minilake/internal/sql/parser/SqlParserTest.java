@@ -109,19 +109,23 @@ class SqlParserTest {
             INVALID_TYPED_LITERAL # SELECT INTERVAL 'x'
             TRAILING_COMMA_IN_SELECT # SELECT a, FROM t
             DUPLICATE_CLAUSES # CREATE TABLE t (a INT) COMMENT 'a' COMMENT 'b'
-            NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION # MERGE INTO t USING s ON a WHEN MATCHED THEN DELETE WHEN MATCHED THEN DELETE
+            NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION # MERGE INTO t USING s ON a WHEN MATCHED THEN DELETE \
+            WHEN MATCHED THEN DELETE
             UNSUPPORTED_FEATURE.MINILAKE # CREATE OR REFRESH STREAMING TABLE t AS SELECT 1
             UNSUPPORTED_FEATURE.MINILAKE # CREATE FUNCTION f() RETURNS INT LANGUAGE PYTHON AS $$ return 1 $$
             UNSUPPORTED_FEATURE.MINILAKE # BEGIN SELECT 1; END
             """)
     void namesWhatIsWrong(String errorClass, String text) {
-        assertEquals(Optional.of(errorClass), assertThrows(SqlError.class, () -> SqlParser.statement(text)).errorClass());
+        assertEquals(
+                Optional.of(errorClass),
+                assertThrows(SqlError.class, () -> SqlParser.statement(text)).errorClass());
     }
 
     @Test
     void pointsAtTheMistake() {
         SqlError error = assertThrows(SqlError.class, () -> SqlParser.statement("SELECT 1,\n  2 + )"));
-        assertEquals("[PARSE_SYNTAX_ERROR] Syntax error at or near ')'. SQLSTATE: 42601; line 2 pos 6", error.getMessage());
+        assertEquals(
+                "[PARSE_SYNTAX_ERROR] Syntax error at or near ')'. SQLSTATE: 42601; line 2 pos 6", error.getMessage());
     }
 
     @ParameterizedTest
@@ -135,28 +139,41 @@ class SqlParserTest {
             INTERVAL 1 WEEK 1 MILLISECOND # INTERVAL DAY TO SECOND
             """)
     void typesLiteralsAsSparkDoes(String text, String type) {
-        assertEquals(type, assertInstanceOf(Expression.Literal.class, SqlParser.expression(text)).type().toString());
+        assertEquals(
+                type,
+                assertInstanceOf(Expression.Literal.class, SqlParser.expression(text))
+                        .type()
+                        .toString());
     }
 
     @Test
     void keepsTheTextThatTheCatalogStores() {
         Statement view = SqlParser.statement("CREATE VIEW v AS select  1 /* one */ + 1 ; -- end");
-        assertEquals("select  1 /* one */ + 1", assertInstanceOf(TableStatement.CreateView.class, view).query().text());
+        assertEquals(
+                "select  1 /* one */ + 1",
+                assertInstanceOf(TableStatement.CreateView.class, view).query().text());
     }
 
     @Test
     void splitsAScriptOutsideStringsAndComments() {
-        assertEquals(List.of("SELECT ';'", "SELECT `;` /* ; */ FROM t"), SqlParser.split("SELECT ';';; -- a;\nSELECT `;` /* ; */ FROM t"));
+        assertEquals(
+                List.of("SELECT ';'", "SELECT `;` /* ; */ FROM t"),
+                SqlParser.split("SELECT ';';; -- a;\nSELECT `;` /* ; */ FROM t"));
     }
 
     @Test
     void readsLongFlatStatements() {
         Expression or = SqlParser.expression("a" + " OR a".repeat(4999));
         assertEquals(5000, assertInstanceOf(Expression.Or.class, or).terms().size());
-        QueryBody union = SqlParser.query("SELECT 1" + " UNION ALL SELECT 1".repeat(1999)).body();
-        assertEquals(2000, assertInstanceOf(QueryBody.SetOperation.class, union).inputs().size());
-        QueryBody values = SqlParser.query("VALUES (1, 'a')" + ", (1, 'a')".repeat(9999)).body();
-        assertEquals(10_000, assertInstanceOf(QueryBody.Values.class, values).rows().size());
+        QueryBody union =
+                SqlParser.query("SELECT 1" + " UNION ALL SELECT 1".repeat(1999)).body();
+        assertEquals(
+                2000,
+                assertInstanceOf(QueryBody.SetOperation.class, union).inputs().size());
+        QueryBody values =
+                SqlParser.query("VALUES (1, 'a')" + ", (1, 'a')".repeat(9999)).body();
+        assertEquals(
+                10_000, assertInstanceOf(QueryBody.Values.class, values).rows().size());
         assertInstanceOf(Expression.Binary.class, SqlParser.expression("a" + " + a".repeat(5000)));
     }
 
@@ -164,7 +181,9 @@ class SqlParserTest {
     @ValueSource(strings = {"(", "f(", "NOT ", "- ", "CASE WHEN ", "a[", "x -> ", "(SELECT ", "1::array<"})
     void refusesDeepNesting(String opening) {
         SqlError error = assertThrows(
-                SqlError.class, () -> SqlParser.statement("SELECT " + opening + opening.replace("1::", "").repeat(20_000) + "a"));
+                SqlError.class,
+                () -> SqlParser.statement(
+                        "SELECT " + opening + opening.replace("1::", "").repeat(20_000) + "a"));
         assertTrue(error.is("FAILED_TO_PARSE_TOO_COMPLEX"), error.getMessage());
     }
 
@@ -177,6 +196,8 @@ class SqlParserTest {
     @Test
     void refusesAStatementOverTheSizeLimit() {
         String text = "SELECT '" + "é".repeat(SqlParser.MAX_BYTES / 2) + "'";
-        assertTrue(assertThrows(SqlError.class, () -> SqlParser.statement(text)).detail().contains("16 MiB"));
+        assertTrue(assertThrows(SqlError.class, () -> SqlParser.statement(text))
+                .detail()
+                .contains("16 MiB"));
     }
 }

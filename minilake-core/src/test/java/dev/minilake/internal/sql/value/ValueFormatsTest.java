@@ -32,9 +32,13 @@ class ValueFormatsTest {
     @Property(tries = 500, seed = "3")
     void anIntervalIsReadBackFromItsText(@ForAll int months, @ForAll int days, @ForAll long micros) {
         Period period = Intervals.period(months);
-        assertEquals(period, Intervals.parseYearMonth(Intervals.format(period, Intervals.YEAR_TO_MONTH), Intervals.YEAR_TO_MONTH));
+        assertEquals(
+                period,
+                Intervals.parseYearMonth(Intervals.format(period, Intervals.YEAR_TO_MONTH), Intervals.YEAR_TO_MONTH));
         Duration duration = Intervals.duration(micros);
-        assertEquals(duration, Intervals.parseDayTime(Intervals.format(duration, Intervals.DAY_TO_SECOND), Intervals.DAY_TO_SECOND));
+        assertEquals(
+                duration,
+                Intervals.parseDayTime(Intervals.format(duration, Intervals.DAY_TO_SECOND), Intervals.DAY_TO_SECOND));
         CalendarInterval mixed = new CalendarInterval(months, days, micros);
         assertEquals(mixed, Intervals.parseCalendar(mixed.toString()));
     }
@@ -46,7 +50,8 @@ class ValueFormatsTest {
 
     @Provide
     Arbitrary<Variant> variants() {
-        Arbitrary<String> texts = Arbitraries.strings().withChars("\u0001Ds\"\\é1").ofMaxLength(4);
+        Arbitrary<String> texts =
+                Arbitraries.strings().withChars("\u0001Ds\"\\é1").ofMaxLength(4);
         Arbitrary<Variant> scalars = Arbitraries.oneOf(
                 Arbitraries.just(Variant.NULL),
                 texts.map(text -> Variant.of(text, DataType.STRING)),

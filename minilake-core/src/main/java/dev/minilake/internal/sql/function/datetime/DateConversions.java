@@ -63,23 +63,43 @@ public final class DateConversions {
                         .defaults(DEFAULT_PATTERN)
                         .rule(call -> format(call, a -> DateTimes.instant(a.longAt(0) * Intervals.MICROS_PER_SECOND))),
                 function("make_date", INT, INT, INT)
-                        .java(DATE, a -> inBounds(() -> Times.checked(LocalDate.of(a.intAt(0), a.intAt(1), a.intAt(2))))),
+                        .java(
+                                DATE,
+                                a -> inBounds(() -> Times.checked(LocalDate.of(a.intAt(0), a.intAt(1), a.intAt(2))))),
                 function("make_dt_interval", INT, INT, INT, Times.SECONDS)
                         .defaults(ZERO, ZERO, ZERO, NO_SECONDS)
                         .java(DAY_TO_SECOND, a -> withoutOverflow(() -> dayTimeInterval(a))),
                 mixedInterval("make_interval").java(CALENDAR_INTERVAL, DateConversions::calendarInterval),
-                function("make_timestamp").alias("make_timestamp_ltz").arity(1, 7).takes(Builtin.Clause.TIME_LITERAL).rule(call -> make(call, TIMESTAMP)),
-                function("make_timestamp_ntz").arity(1, 6).takes(Builtin.Clause.TIME_LITERAL).rule(call -> make(call, TIMESTAMP_NTZ)),
+                function("make_timestamp")
+                        .alias("make_timestamp_ltz")
+                        .arity(1, 7)
+                        .takes(Builtin.Clause.TIME_LITERAL)
+                        .rule(call -> make(call, TIMESTAMP)),
+                function("make_timestamp_ntz")
+                        .arity(1, 6)
+                        .takes(Builtin.Clause.TIME_LITERAL)
+                        .rule(call -> make(call, TIMESTAMP_NTZ)),
                 function("make_ym_interval", INT, INT)
                         .defaults(ZERO, ZERO)
                         .java(YEAR_TO_MONTH, a -> withoutOverflow(() -> Intervals.period(months(a)))),
                 function("to_date").arity(1, 2).rule(call -> convert(call, DATE, false)),
-                function("to_timestamp").alias("to_timestamp_ltz").arity(1, 2).rule(call -> convert(call, TIMESTAMP, false)),
+                function("to_timestamp")
+                        .alias("to_timestamp_ltz")
+                        .arity(1, 2)
+                        .rule(call -> convert(call, TIMESTAMP, false)),
                 function("to_timestamp_ntz").arity(1, 2).rule(call -> convert(call, TIMESTAMP_NTZ, false)),
                 function("to_unix_timestamp").arity(2).defaults(DEFAULT_PATTERN).rule(DateConversions::unixTimestamp),
-                mixedInterval("try_make_interval").java(CALENDAR_INTERVAL, Exprs.orNull(DateConversions::calendarInterval)),
-                function("try_make_timestamp").alias("try_make_timestamp_ltz").arity(1, 7).takes(Builtin.Clause.TIME_LITERAL).rule(call -> make(call, TIMESTAMP)),
-                function("try_make_timestamp_ntz").arity(1, 6).takes(Builtin.Clause.TIME_LITERAL).rule(call -> make(call, TIMESTAMP_NTZ)),
+                mixedInterval("try_make_interval")
+                        .java(CALENDAR_INTERVAL, Exprs.orNull(DateConversions::calendarInterval)),
+                function("try_make_timestamp")
+                        .alias("try_make_timestamp_ltz")
+                        .arity(1, 7)
+                        .takes(Builtin.Clause.TIME_LITERAL)
+                        .rule(call -> make(call, TIMESTAMP)),
+                function("try_make_timestamp_ntz")
+                        .arity(1, 6)
+                        .takes(Builtin.Clause.TIME_LITERAL)
+                        .rule(call -> make(call, TIMESTAMP_NTZ)),
                 function("try_to_date").arity(1, 2).rule(call -> convert(call, DATE, true)),
                 function("try_to_timestamp").arity(1, 2).rule(call -> convert(call, TIMESTAMP, true)),
                 function("unix_timestamp").arity(0, 2).rule(DateConversions::unixTimestamp));
@@ -96,7 +116,8 @@ public final class DateConversions {
         }
         Recent<DateTimePattern> patterns = new Recent<>(DateTimePattern::forFormatting).checking(call.arg(1));
         ZoneId zone = call.zone();
-        return call.java(STRING, a -> patterns.get(a.string(1)).format(time.apply(a).atZone(zone)), call.args());
+        return call.java(
+                STRING, a -> patterns.get(a.string(1)).format(time.apply(a).atZone(zone)), call.args());
     }
 
     private static Expr convert(Call call, DataType type, boolean lenient) {
@@ -105,7 +126,8 @@ public final class DateConversions {
             return parse(call, call.as(1, STRING), type, lenient);
         }
         if (call.arg(0) instanceof Expr.Literal literal && literal.value() instanceof String text) {
-            ZonedDateTime special = DateTimes.parseSpecial(text, call.context().now().atZone(call.zone()));
+            ZonedDateTime special =
+                    DateTimes.parseSpecial(text, call.context().now().atZone(call.zone()));
             if (special != null) {
                 return literal(type.equals(DATE) ? special.toLocalDate() : Times.value(special, type), type);
             }
@@ -121,17 +143,22 @@ public final class DateConversions {
         Recent<DateTimePattern> patterns = new Recent<>(DateTimePattern::forParsing).checking(pattern);
         boolean local = type.equals(TIMESTAMP_NTZ);
         ZoneId zone = local ? ZoneOffset.UTC : call.zone();
-        Expr time = call.java(local ? TIMESTAMP_NTZ : TIMESTAMP, a -> {
-            DateTimePattern compiled = patterns.get(a.string(1));
-            JavaBody read = row -> Times.value(compiled.parse(row.string(0), zone), local ? type : TIMESTAMP);
-            return (lenient ? Exprs.orNull(read) : read).apply(a);
-        }, call.as(0, STRING), pattern);
+        Expr time = call.java(
+                local ? TIMESTAMP_NTZ : TIMESTAMP,
+                a -> {
+                    DateTimePattern compiled = patterns.get(a.string(1));
+                    JavaBody read = row -> Times.value(compiled.parse(row.string(0), zone), local ? type : TIMESTAMP);
+                    return (lenient ? Exprs.orNull(read) : read).apply(a);
+                },
+                call.as(0, STRING),
+                pattern);
         return call.cast(time, type);
     }
 
     private static Expr unixTimestamp(Call call) {
         if (call.size() < 2) {
-            call.showAs("unix_timestamp(" + (call.size() == 0 ? "current_timestamp()" : call.text(0)) + ", yyyy-MM-dd HH:mm:ss)");
+            call.showAs("unix_timestamp(" + (call.size() == 0 ? "current_timestamp()" : call.text(0))
+                    + ", yyyy-MM-dd HH:mm:ss)");
         }
         if (call.size() == 0) {
             return literal(call.context().now().getEpochSecond());
@@ -157,11 +184,15 @@ public final class DateConversions {
                 .toList();
         ZoneId session = type.equals(TIMESTAMP) ? call.zone() : ZoneOffset.UTC;
         boolean lenient = call.name().startsWith("try_");
-        return call.java(type, a -> {
-            ZoneId zone = a.size() == 7 ? DateTimes.zone(a.string(6)) : session;
-            JavaBody make = row -> Times.value(inBounds(() -> localTime(row)).atZone(zone), type);
-            return (lenient ? Exprs.orNull(make) : make).apply(a);
-        }, fields);
+        return call.java(
+                type,
+                a -> {
+                    ZoneId zone = a.size() == 7 ? DateTimes.zone(a.string(6)) : session;
+                    JavaBody make =
+                            row -> Times.value(inBounds(() -> localTime(row)).atZone(zone), type);
+                    return (lenient ? Exprs.orNull(make) : make).apply(a);
+                },
+                fields);
     }
 
     private static Expr joinDateAndTime(Call call, DataType type) {
@@ -171,9 +202,16 @@ public final class DateConversions {
             return nullOf(type);
         }
         TimeLiteral time = TimeLiteral.ofSeconds((BigDecimal) seconds.get(0));
-        call.showAs(call.name() + "(" + call.text(0) + ", " + time + (call.size() == 3 ? ", " + call.text(2) : "") + ")");
-        Expr zone = call.size() == 3 ? call.exactly(2, STRING) : literal(type.equals(TIMESTAMP) ? call.zone().getId() : "Z");
-        return call.java(type, a -> Times.value(a.date(0).atTime(time.time()).atZone(DateTimes.zone(a.string(1))), type), date, zone);
+        call.showAs(
+                call.name() + "(" + call.text(0) + ", " + time + (call.size() == 3 ? ", " + call.text(2) : "") + ")");
+        Expr zone = call.size() == 3
+                ? call.exactly(2, STRING)
+                : literal(type.equals(TIMESTAMP) ? call.zone().getId() : "Z");
+        return call.java(
+                type,
+                a -> Times.value(a.date(0).atTime(time.time()).atZone(DateTimes.zone(a.string(1))), type),
+                date,
+                zone);
     }
 
     private static LocalDateTime localTime(Args a) {
@@ -183,7 +221,8 @@ public final class DateConversions {
         if (second != 60) {
             ChronoField.SECOND_OF_MINUTE.checkValidValue(second);
         } else if (micros != Intervals.MICROS_PER_MINUTE) {
-            throw SqlError.of("INVALID_FRACTION_OF_SECOND", "Valid range for seconds is [0, 60], but got %s.", a.get(5));
+            throw SqlError.of(
+                    "INVALID_FRACTION_OF_SECOND", "Valid range for seconds is [0, 60], but got %s.", a.get(5));
         }
         return minute.plus(micros, ChronoUnit.MICROS);
     }
@@ -214,7 +253,8 @@ public final class DateConversions {
     }
 
     private static Duration dayTimeInterval(Args a) {
-        return Intervals.duration(Math.addExact(Math.multiplyExact(a.longAt(0), Intervals.MICROS_PER_DAY), timeOfDay(a, 1)));
+        return Intervals.duration(
+                Math.addExact(Math.multiplyExact(a.longAt(0), Intervals.MICROS_PER_DAY), timeOfDay(a, 1)));
     }
 
     private static CalendarInterval calendarInterval(Args a) {

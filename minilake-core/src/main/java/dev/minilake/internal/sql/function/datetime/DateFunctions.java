@@ -53,9 +53,14 @@ public final class DateFunctions {
                         .alias("curdate")
                         .shownAs("current_date")
                         .rule(call -> literal(now(call).toLocalDate(), DATE)),
-                function("current_timestamp").alias("now", "getdate").rule(call -> literal(now(call).toInstant(), TIMESTAMP)),
+                function("current_timestamp")
+                        .alias("now", "getdate")
+                        .rule(call -> literal(now(call).toInstant(), TIMESTAMP)),
                 function("current_timezone").rule(call -> literal(zoneName(call.zone()))),
-                function("date_add").alias("dateadd").arity(2).rule(call -> sql(DATE, "$1 + $2", call.as(0, DATE), Times.days(call, 1))),
+                function("date_add")
+                        .alias("dateadd")
+                        .arity(2)
+                        .rule(call -> sql(DATE, "$1 + $2", call.as(0, DATE), Times.days(call, 1))),
                 function("date_from_unix_date", INT).sql(DATE, "DATE '1970-01-01' + $1"),
                 function("date_sub").arity(2).rule(call -> sql(DATE, "$1 - $2", call.as(0, DATE), Times.days(call, 1))),
                 function("date_trunc", STRING, TIMESTAMP).rule(DateFunctions::truncateTimestamp),
@@ -64,10 +69,18 @@ public final class DateFunctions {
                         .java(TIMESTAMP, a -> rezone(a.instant(0), DateTimes.zone(a.string(1)), ZoneOffset.UTC)),
                 function("last_day", DATE).sql(DATE, "last_day($1)"),
                 function("localtimestamp").rule(call -> literal(now(call).toLocalDateTime(), TIMESTAMP_NTZ)),
-                function("months_between", TIMESTAMP, TIMESTAMP, BOOLEAN).defaults(Exprs.TRUE).rule(DateFunctions::monthsBetween),
-                function("next_day", DATE, STRING).java(DATE, a -> a.date(0).with(TemporalAdjusters.next(dayOfWeek(a.string(1))))),
+                function("months_between", TIMESTAMP, TIMESTAMP, BOOLEAN)
+                        .defaults(Exprs.TRUE)
+                        .rule(DateFunctions::monthsBetween),
+                function("next_day", DATE, STRING)
+                        .java(DATE, a -> a.date(0).with(TemporalAdjusters.next(dayOfWeek(a.string(1))))),
                 function("timestamp_micros").alias("timestamp_millis").arity(1).rule(DateFunctions::fromEpoch),
-                function("timestamp_seconds").arity(1).rule(call -> call.java(TIMESTAMP, DateFunctions::fromSeconds, call.require(0, Types::isNumeric, "NUMERIC", INT))),
+                function("timestamp_seconds")
+                        .arity(1)
+                        .rule(call -> call.java(
+                                TIMESTAMP,
+                                DateFunctions::fromSeconds,
+                                call.require(0, Types::isNumeric, "NUMERIC", INT))),
                 function("timestampadd").arity(3).rule(DateFunctions::timestampAdd),
                 function("timestampdiff").arity(3).rule(DateFunctions::timestampDiff),
                 function("to_utc_timestamp", TIMESTAMP, STRING)
@@ -77,7 +90,8 @@ public final class DateFunctions {
                 function("unix_micros").arity(1).rule(call -> sinceEpoch(call, 1)),
                 function("unix_millis").arity(1).rule(call -> sinceEpoch(call, 1000)),
                 function("unix_seconds").arity(1).rule(call -> sinceEpoch(call, Intervals.MICROS_PER_SECOND)),
-                unsupported("current_time", NO_TIME_TYPE).alias("make_time", "time", "time_diff", "time_trunc", "to_time", "try_to_time"));
+                unsupported("current_time", NO_TIME_TYPE)
+                        .alias("make_time", "time", "time_diff", "time_trunc", "to_time", "try_to_time"));
     }
 
     /** Whole units since the epoch, rounded down. */
@@ -144,16 +158,20 @@ public final class DateFunctions {
 
     private static Expr monthsBetween(Call call) {
         ZoneId zone = call.zone();
-        return call.java(DOUBLE, a -> {
-            ZonedDateTime end = a.instant(0).atZone(zone);
-            ZonedDateTime start = a.instant(1).atZone(zone);
-            double months = (double) (end.getLong(ChronoField.PROLEPTIC_MONTH) - start.getLong(ChronoField.PROLEPTIC_MONTH));
-            if (end.getDayOfMonth() == start.getDayOfMonth() || (isLastDay(end) && isLastDay(start))) {
-                return months;
-            }
-            double result = months + (secondOfMonth(end) - secondOfMonth(start)) / (31.0 * SECONDS_PER_DAY);
-            return a.bool(2) ? Math.round(result * 1e8) / 1e8 : result;
-        }, call.args());
+        return call.java(
+                DOUBLE,
+                a -> {
+                    ZonedDateTime end = a.instant(0).atZone(zone);
+                    ZonedDateTime start = a.instant(1).atZone(zone);
+                    double months = (double)
+                            (end.getLong(ChronoField.PROLEPTIC_MONTH) - start.getLong(ChronoField.PROLEPTIC_MONTH));
+                    if (end.getDayOfMonth() == start.getDayOfMonth() || (isLastDay(end) && isLastDay(start))) {
+                        return months;
+                    }
+                    double result = months + (secondOfMonth(end) - secondOfMonth(start)) / (31.0 * SECONDS_PER_DAY);
+                    return a.bool(2) ? Math.round(result * 1e8) / 1e8 : result;
+                },
+                call.args());
     }
 
     private static boolean isLastDay(ZonedDateTime time) {
@@ -169,23 +187,29 @@ public final class DateFunctions {
         TimeUnit unit = unit(call);
         Expr time = Times.timestamp(call, 2);
         ZoneId zone = call.zone();
-        return call.java(time.type(), a -> {
-            try {
-                return Times.value(unit.add(Times.zoned(a.get(1), zone), a.longAt(0)), time.type());
-            } catch (ArithmeticException e) {
-                throw new DateTimeException("add " + a.get(0) + " " + unit + " to " + a.get(1), e);
-            }
-        }, call.as(1, BIGINT), time);
+        return call.java(
+                time.type(),
+                a -> {
+                    try {
+                        return Times.value(unit.add(Times.zoned(a.get(1), zone), a.longAt(0)), time.type());
+                    } catch (ArithmeticException e) {
+                        throw new DateTimeException("add " + a.get(0) + " " + unit + " to " + a.get(1), e);
+                    }
+                },
+                call.as(1, BIGINT),
+                time);
     }
 
     private static Expr timestampDiff(Call call) {
         TimeUnit unit = unit(call);
-        return call.java(BIGINT, a -> unit.between(a.dateTime(0), a.dateTime(1)), Times.local(call, 1), Times.local(call, 2));
+        return call.java(
+                BIGINT, a -> unit.between(a.dateTime(0), a.dateTime(1)), Times.local(call, 1), Times.local(call, 2));
     }
 
     private static TimeUnit unit(Call call) {
         String name = call.isConstant(0) ? String.valueOf(call.constant(0)) : call.text(0);
-        TimeUnit unit = name.equalsIgnoreCase("DAYOFYEAR") && call.name().endsWith("add") ? TimeUnit.DAY : TimeUnit.named(name);
+        TimeUnit unit =
+                name.equalsIgnoreCase("DAYOFYEAR") && call.name().endsWith("add") ? TimeUnit.DAY : TimeUnit.named(name);
         if (unit == null) {
             throw SqlError.of(
                     "INVALID_PARAMETER_VALUE.DATETIME_UNIT",
@@ -207,10 +231,15 @@ public final class DateFunctions {
             return call.cast(sql(TIMESTAMP_NTZ, "date_trunc('" + known + "', $1)", Times.local(call, 1)), TIMESTAMP);
         }
         ZoneId zone = call.zone();
-        return call.java(TIMESTAMP, a -> {
-            TimeUnit unit = TimeUnit.named(a.string(0));
-            return unit == null ? null : unit.truncate(a.instant(1).atZone(zone)).toInstant();
-        }, call.args());
+        return call.java(
+                TIMESTAMP,
+                a -> {
+                    TimeUnit unit = TimeUnit.named(a.string(0));
+                    return unit == null
+                            ? null
+                            : unit.truncate(a.instant(1).atZone(zone)).toInstant();
+                },
+                call.args());
     }
 
     private static Expr truncateDate(Call call) {
@@ -218,9 +247,12 @@ public final class DateFunctions {
         if (known != null && known.spansDays()) {
             return sql(DATE, "date_trunc('" + known + "', $1)", call.arg(0));
         }
-        return call.java(DATE, a -> {
-            TimeUnit unit = TimeUnit.named(a.string(1));
-            return unit != null && unit.spansDays() ? unit.truncate(a.date(0)) : null;
-        }, call.args());
+        return call.java(
+                DATE,
+                a -> {
+                    TimeUnit unit = TimeUnit.named(a.string(1));
+                    return unit != null && unit.spansDays() ? unit.truncate(a.date(0)) : null;
+                },
+                call.args());
     }
 }

@@ -40,7 +40,10 @@ public final class DateParts {
                 function("dayname", DATE).sql(STRING, "dayname($1)[1:3]"),
                 function("dayofweek", DATE).sql(INT, "dayofweek($1) + 1"),
                 function("dayofyear", DATE).sql(INT, "dayofyear($1)"),
-                function("hour").alias("minute", "second").arity(1).rule(call -> sql(INT, call.name() + "($1)", Times.local(call, 0))),
+                function("hour")
+                        .alias("minute", "second")
+                        .arity(1)
+                        .rule(call -> sql(INT, call.name() + "($1)", Times.local(call, 0))),
                 function("month", DATE).sql(INT, "month($1)"),
                 function("monthname", DATE).sql(STRING, "monthname($1)[1:3]"),
                 function("quarter", DATE).sql(INT, "quarter($1)"),
@@ -55,7 +58,9 @@ public final class DateParts {
         }
         if (!call.isConstant(0) || !(Types.isString(call.type(0)) || Types.isVoid(call.type(0)))) {
             throw SqlError.of(
-                    "NON_FOLDABLE_ARGUMENT", "The function `%s` requires the parameter `field` to be a constant \"STRING\".", call.name());
+                    "NON_FOLDABLE_ARGUMENT",
+                    "The function `%s` requires the parameter `field` to be a constant \"STRING\".",
+                    call.name());
         }
         Object given = call.constant(0);
         if (given == null) {
@@ -64,8 +69,7 @@ public final class DateParts {
         String field = canonical(given.toString().toUpperCase(Locale.ROOT));
         Expr part = Types.isInterval(call.type(1)) ? ofInterval(call, field) : ofDateTime(call, field);
         if (part == null) {
-            throw SqlError.of(
-                    "INVALID_EXTRACT_FIELD", "Cannot extract `%s` from \"%s\".", given, call.text(1));
+            throw SqlError.of("INVALID_EXTRACT_FIELD", "Cannot extract `%s` from \"%s\".", given, call.text(1));
         }
         return part;
     }
@@ -110,12 +114,11 @@ public final class DateParts {
                         && (unit.compareTo(type.startUnit()) < 0 || unit.compareTo(type.endUnit()) > 0))) {
             return null;
         }
-        DataType result =
-                switch (unit) {
-                    case YEAR, DAY -> INT;
-                    case SECOND -> SECONDS;
-                    default -> TINYINT;
-                };
+        DataType result = switch (unit) {
+            case YEAR, DAY -> INT;
+            case SECOND -> SECONDS;
+            default -> TINYINT;
+        };
         return call.java(result, a -> part(a.get(0), unit), call.arg(1));
     }
 

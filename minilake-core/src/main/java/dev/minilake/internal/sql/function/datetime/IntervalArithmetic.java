@@ -36,7 +36,10 @@ final class IntervalArithmetic {
         if (type.equals(CALENDAR_INTERVAL)) {
             return call.java(type, a -> plus((CalendarInterval) a.get(0), (CalendarInterval) a.get(1), sign), operands);
         }
-        return call.java(type, a -> of(amount(a.get(0)).add(amount(a.get(1)).multiply(BigDecimal.valueOf(sign))), type), operands);
+        return call.java(
+                type,
+                a -> of(amount(a.get(0)).add(amount(a.get(1)).multiply(BigDecimal.valueOf(sign))), type),
+                operands);
     }
 
     static Expr negate(Call call, Expr interval) {
@@ -64,18 +67,22 @@ final class IntervalArithmetic {
         String operands = call.text(index) + (divide ? " / " : " * ") + call.text(1 - index);
         call.showAs("(" + operands + ")");
         if (given.equals(CALENDAR_INTERVAL)) {
-            call.showAs((divide ? "divide" : "multiply") + "_interval(" + call.text(index) + ", " + call.text(1 - index) + ")");
-            return call.java(given, a -> scale((CalendarInterval) a.get(0), a.doubleAt(1), divide), call.arg(index), factor);
+            call.showAs((divide ? "divide" : "multiply") + "_interval(" + call.text(index) + ", " + call.text(1 - index)
+                    + ")");
+            return call.java(
+                    given, a -> scale((CalendarInterval) a.get(0), a.doubleAt(1), divide), call.arg(index), factor);
         }
         DataType type = given.kind() == Kind.YEAR_MONTH_INTERVAL ? YEAR_TO_MONTH : DAY_TO_SECOND;
-        return call.java(type, a -> of(scale(amount(a.get(0)), (Number) a.get(1), divide), type), call.arg(index), factor);
+        return call.java(
+                type, a -> of(scale(amount(a.get(0)), (Number) a.get(1), divide), type), call.arg(index), factor);
     }
 
     static Expr quotient(Call call) {
         if (!Types.isAnsiInterval(Objects.requireNonNullElse(Coercion.common(call.type(0), call.type(1)), VOID))) {
             throw TemporalOperators.differentTypes(call);
         }
-        return call.invoke("div", exact(BIGINT, "CAST($1 AS $T)", call.arg(0)), exact(BIGINT, "CAST($1 AS $T)", call.arg(1)));
+        return call.invoke(
+                "div", exact(BIGINT, "CAST($1 AS $T)", call.arg(0)), exact(BIGINT, "CAST($1 AS $T)", call.arg(1)));
     }
 
     private static BigDecimal amount(Object interval) {
@@ -101,7 +108,8 @@ final class IntervalArithmetic {
     private static BigDecimal scale(BigDecimal amount, Number factor, boolean divide) {
         checkDivisor(factor.doubleValue(), divide);
         if (factor instanceof Double || factor instanceof Float) {
-            double result = divide ? amount.doubleValue() / factor.doubleValue() : amount.doubleValue() * factor.doubleValue();
+            double result =
+                    divide ? amount.doubleValue() / factor.doubleValue() : amount.doubleValue() * factor.doubleValue();
             if (!Double.isFinite(result)) {
                 throw overflow();
             }
@@ -119,7 +127,8 @@ final class IntervalArithmetic {
         return new CalendarInterval(
                 Math.toIntExact((long) scaled.applyAsDouble(interval.months())),
                 wholeDays,
-                Math.round(scaled.applyAsDouble((double) interval.micros()) + Intervals.MICROS_PER_DAY * (days - wholeDays)));
+                Math.round(scaled.applyAsDouble((double) interval.micros())
+                        + Intervals.MICROS_PER_DAY * (days - wholeDays)));
     }
 
     private static void checkDivisor(double factor, boolean divide) {

@@ -139,7 +139,8 @@ public final class TemporalOperators {
             return call.invoke("add_months", call.arg(index), exact(INT, "$1", interval));
         }
         if (type.equals(DATE) && by.equals(CALENDAR_INTERVAL)) {
-            return call.java(DATE, a -> plusCalendar(a.date(0), (CalendarInterval) a.get(1)), call.arg(index), interval);
+            return call.java(
+                    DATE, a -> plusCalendar(a.date(0), (CalendarInterval) a.get(1)), call.arg(index), interval);
         }
         Expr moved = shiftTimestamp(call, Times.timestamp(call, index), interval);
         return Types.isString(type) || Types.isVoid(type) ? call.cast(moved, STRING) : moved;
@@ -149,7 +150,8 @@ public final class TemporalOperators {
         DataType type = time.type();
         if (Times.isPlain(call, type) && Types.isAnsiInterval(interval.type())) {
             String unit = interval.type().kind() == Kind.YEAR_MONTH_INTERVAL ? "to_months" : "to_microseconds";
-            return call.cast(exact(TIMESTAMP_NTZ, "$1 + " + unit + "($2)", call.cast(time, TIMESTAMP_NTZ), interval), type);
+            return call.cast(
+                    exact(TIMESTAMP_NTZ, "$1 + " + unit + "($2)", call.cast(time, TIMESTAMP_NTZ), interval), type);
         }
         ZoneId zone = call.zone();
         return call.java(type, a -> Times.value(plus(Times.zoned(a.get(0), zone), a.get(1)), type), time, interval);

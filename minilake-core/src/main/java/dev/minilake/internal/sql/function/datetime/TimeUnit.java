@@ -36,7 +36,11 @@ enum TimeUnit {
             case "YYYY", "YY" -> YEAR;
             case "MM", "MON" -> MONTH;
             case "DD" -> DAY;
-            default -> Arrays.stream(values()).filter(unit -> unit.name().equals(upper)).findFirst().orElse(null);
+            default ->
+                Arrays.stream(values())
+                        .filter(unit -> unit.name().equals(upper))
+                        .findFirst()
+                        .orElse(null);
         };
     }
 

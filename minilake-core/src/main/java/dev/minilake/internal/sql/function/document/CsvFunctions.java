@@ -38,7 +38,8 @@ public final class CsvFunctions {
     private static Expr fromCsv(Call call) {
         DataType type = Schemas.structArgument(call, 1);
         if (Types.children(type).stream().anyMatch(Types::isNested)) {
-            throw SqlError.of("UNSUPPORTED_DATATYPE", "Unsupported data type \"%s\": CSV holds no nested values.", type);
+            throw SqlError.of(
+                    "UNSUPPORTED_DATATYPE", "Unsupported data type \"%s\": CSV holds no nested values.", type);
         }
         Options options = new Options(call, 2);
         CsvLine csv = new CsvLine(options);
@@ -76,17 +77,21 @@ public final class CsvFunctions {
         DataType type = call.type(0);
         Options options = new Options(call, 1);
         if (type.kind() != Kind.STRUCT || Types.contains(type, VARIANT::equals)) {
-            throw call.typeError("UNSUPPORTED_INPUT_TYPE", "The input of `to_csv` can't be \"" + type + "\" type data.");
+            throw call.typeError(
+                    "UNSUPPORTED_INPUT_TYPE", "The input of `to_csv` can't be \"" + type + "\" type data.");
         }
         CsvLine csv = new CsvLine(options);
-        return call.java(STRING, a -> {
-            List<@Nullable String> cells = new ArrayList<>();
-            for (Object value : a.list(0)) {
-                cells.add(value == null ? null : text(value, Values.memberType(type, cells.size()), options));
-            }
-            String line = csv.join(cells);
-            return line.isEmpty() ? null : line;
-        }, call.arg(0));
+        return call.java(
+                STRING,
+                a -> {
+                    List<@Nullable String> cells = new ArrayList<>();
+                    for (Object value : a.list(0)) {
+                        cells.add(value == null ? null : text(value, Values.memberType(type, cells.size()), options));
+                    }
+                    String line = csv.join(cells);
+                    return line.isEmpty() ? null : line;
+                },
+                call.arg(0));
     }
 
     private static String text(Object value, DataType type, Options options) {
@@ -95,7 +100,8 @@ public final class CsvFunctions {
         }
         if (value instanceof Map<?, ?> map) {
             return map.entrySet().stream()
-                    .map(entry -> text(entry.getKey(), type.keyType(), options) + " ->" + member(entry.getValue(), type.valueType(), options))
+                    .map(entry -> text(entry.getKey(), type.keyType(), options) + " ->"
+                            + member(entry.getValue(), type.valueType(), options))
                     .collect(Collectors.joining(", ", "{", "}"));
         }
         if (value instanceof List<?> members) {

@@ -34,7 +34,10 @@ final class CsvLine {
                 at++;
             }
             StringBuilder cell = new StringBuilder();
-            at = (!quote.isEmpty() && line.startsWith(quote, at) ? readQuoted(line, at, cell) : readPlain(line, at, cell)) + separator.length();
+            at = (!quote.isEmpty() && line.startsWith(quote, at)
+                            ? readQuoted(line, at, cell)
+                            : readPlain(line, at, cell))
+                    + separator.length();
             cells.add(cell.toString());
         }
         return cells;

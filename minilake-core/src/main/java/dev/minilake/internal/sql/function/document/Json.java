@@ -78,7 +78,11 @@ record Json(JsonToken token, String text, List<String> names, List<Json> childre
     private static Json read(JsonParser parser) throws IOException {
         JsonToken token = parser.currentToken();
         if (!token.isStructStart()) {
-            return new Json(token, parser.getText().replace("INF", token.isNumeric() ? "Infinity" : "INF"), List.of(), List.of());
+            return new Json(
+                    token,
+                    parser.getText().replace("INF", token.isNumeric() ? "Infinity" : "INF"),
+                    List.of(),
+                    List.of());
         }
         List<String> names = new ArrayList<>();
         List<Json> children = new ArrayList<>();

@@ -28,37 +28,54 @@ public final class JsonFunctions {
                 function("from_json").arity(2, 3).rule(JsonFunctions::fromJson),
                 function("get_json_object").arity(2).rule(JsonFunctions::getJsonObject),
                 function("json path").arity(2).rule(JsonFunctions::extract),
-                function("json_array_length").arity(1).rule(call -> inspect(call, INT, json -> json.isArray() ? json.children().size() : null)),
+                function("json_array_length")
+                        .arity(1)
+                        .rule(call -> inspect(
+                                call,
+                                INT,
+                                json -> json.isArray() ? json.children().size() : null)),
                 function("json_object_keys")
                         .arity(1)
-                        .rule(call -> inspect(call, DataType.array(STRING), json -> json.isObject() ? json.names() : null)),
-                function("schema_of_json").arity(1, 2).rule(call -> literal(new JsonReader(new Options(call, 1)).schemaOf(Schemas.sample(call)))),
+                        .rule(call ->
+                                inspect(call, DataType.array(STRING), json -> json.isObject() ? json.names() : null)),
+                function("schema_of_json")
+                        .arity(1, 2)
+                        .rule(call -> literal(new JsonReader(new Options(call, 1)).schemaOf(Schemas.sample(call)))),
                 function("to_json").arity(1, 2).rule(JsonFunctions::toJson));
     }
 
     private static Expr inspect(Call call, DataType type, Function<Json, @Nullable Object> question) {
-        return call.java(type, a -> {
-            Json json = Json.parse(a.string(0), Json.LENIENT);
-            return json == null ? null : question.apply(json);
-        }, call.exactly(0, STRING));
+        return call.java(
+                type,
+                a -> {
+                    Json json = Json.parse(a.string(0), Json.LENIENT);
+                    return json == null ? null : question.apply(json);
+                },
+                call.exactly(0, STRING));
     }
 
     private static Expr getJsonObject(Call call) {
         Recent<Optional<Path>> paths = new Recent<>(text -> Optional.ofNullable(Path.parse(text, Path.JSON)));
-        return call.java(STRING, a -> {
-            Json json = Json.parse(a.string(0), Json.LENIENT);
-            Path path = paths.get(a.string(1)).orElse(null);
-            return json == null || path == null ? null : JsonSearch.getJsonObject(json, path);
-        }, call.exactly(0, STRING), call.exactly(1, STRING));
+        return call.java(
+                STRING,
+                a -> {
+                    Json json = Json.parse(a.string(0), Json.LENIENT);
+                    Path path = paths.get(a.string(1)).orElse(null);
+                    return json == null || path == null ? null : JsonSearch.getJsonObject(json, path);
+                },
+                call.exactly(0, STRING),
+                call.exactly(1, STRING));
     }
 
     private static Expr extract(Call call) {
         String text = call.requiredConstant(1, STRING).toString();
         Path path = Path.parse(text, Path.COLON);
-        if (path == null || (call.type(0).equals(VARIANT) && path.steps().stream().anyMatch(Path.Step::isWildcard))) {
+        if (path == null
+                || (call.type(0).equals(VARIANT) && path.steps().stream().anyMatch(Path.Step::isWildcard))) {
             throw VariantFunctions.invalidPath(text);
         }
-        call.showAs((call.type(0).equals(VARIANT) ? "variant_get(" : "get_json_object(") + call.text(0) + ", " + text + ")");
+        call.showAs((call.type(0).equals(VARIANT) ? "variant_get(" : "get_json_object(") + call.text(0) + ", " + text
+                + ")");
         if (call.type(0).equals(VARIANT)) {
             return call.java(VARIANT, a -> VariantFunctions.find((Variant) a.get(0), path), call.arg(0));
         }
@@ -73,7 +90,9 @@ public final class JsonFunctions {
         JsonReader reader = new JsonReader(new Options(call, 2));
         checkDocument(call, type);
         if (Types.contains(type, part -> part.kind() == Kind.MAP && !Types.isString(part.keyType()))) {
-            throw call.typeError("INVALID_JSON_MAP_KEY_TYPE", "Input schema \"" + type + "\" can only contain STRING as a key type for a MAP.");
+            throw call.typeError(
+                    "INVALID_JSON_MAP_KEY_TYPE",
+                    "Input schema \"" + type + "\" can only contain STRING as a key type for a MAP.");
         }
         if (type.kind() == Kind.MAP) {
             call.showAs("entries");
@@ -90,7 +109,9 @@ public final class JsonFunctions {
 
     private static void checkDocument(Call call, DataType type) {
         if (!Types.isNested(type) && !type.equals(VARIANT)) {
-            throw call.typeError("INVALID_JSON_SCHEMA", "Input schema \"" + type + "\" must be a struct, an array, a map or a variant.");
+            throw call.typeError(
+                    "INVALID_JSON_SCHEMA",
+                    "Input schema \"" + type + "\" must be a struct, an array, a map or a variant.");
         }
     }
 }

@@ -47,12 +47,15 @@ final class JsonReader {
                 .configure(JsonReadFeature.ALLOW_JAVA_COMMENTS, options.flag("allowComments", false))
                 .configure(JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, options.flag("allowUnquotedFieldNames", false))
                 .configure(JsonReadFeature.ALLOW_SINGLE_QUOTES, options.flag("allowSingleQuotes", true))
-                .configure(JsonReadFeature.ALLOW_LEADING_ZEROS_FOR_NUMBERS, options.flag("allowNumericLeadingZeros", false))
+                .configure(
+                        JsonReadFeature.ALLOW_LEADING_ZEROS_FOR_NUMBERS,
+                        options.flag("allowNumericLeadingZeros", false))
                 .configure(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, options.flag("allowNonNumericNumbers", true))
                 .configure(
                         JsonReadFeature.ALLOW_BACKSLASH_ESCAPING_ANY_CHARACTER,
                         options.flag("allowBackslashEscapingAnyCharacter", false))
-                .configure(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS, options.flag("allowUnquotedControlChars", false))
+                .configure(
+                        JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS, options.flag("allowUnquotedControlChars", false))
                 .build();
     }
 
@@ -76,7 +79,10 @@ final class JsonReader {
     String schemaOf(String text) {
         Json json = Json.parse(text, factory);
         if (json == null && !text.isBlank()) {
-            throw SqlError.of("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "Malformed records are detected in schema inference: %s.", text);
+            throw SqlError.of(
+                    "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+                    "Malformed records are detected in schema inference: %s.",
+                    text);
         }
         return Schemas.finish(json == null ? STRING : infer(json));
     }
@@ -93,13 +99,16 @@ final class JsonReader {
             return Schemas.struct(fields);
         }
         if (json.isArray()) {
-            return DataType.array(json.children().stream().map(this::infer).reduce(VOID, (a, b) -> Schemas.merge(a, b, STRING)));
+            return DataType.array(
+                    json.children().stream().map(this::infer).reduce(VOID, (a, b) -> Schemas.merge(a, b, STRING)));
         }
         if (json.isNull() || json.text().isEmpty()) {
             return VOID;
         }
         if (json.isString()) {
-            return options.flag("inferTimestamp", false) && options.parse(json.text(), TIMESTAMP) != null ? TIMESTAMP : STRING;
+            return options.flag("inferTimestamp", false) && options.parse(json.text(), TIMESTAMP) != null
+                    ? TIMESTAMP
+                    : STRING;
         }
         return options.flag("primitivesAsString", false) ? STRING : inferPrimitive(json);
     }
@@ -111,7 +120,8 @@ final class JsonReader {
         if (json.token().isBoolean()) {
             return BOOLEAN;
         }
-        boolean decimal = options.flag("prefersDecimal", false) && !NON_NUMERIC.matcher(json.text()).matches();
+        boolean decimal = options.flag("prefersDecimal", false)
+                && !NON_NUMERIC.matcher(json.text()).matches();
         return decimal ? Schemas.decimalOf(json.text()) : DOUBLE;
     }
 
@@ -124,15 +134,14 @@ final class JsonReader {
             if (json.isNull() && !type.equals(VARIANT)) {
                 return null;
             }
-            Object value =
-                    switch (type.kind()) {
-                        case STRUCT -> json.isObject() ? struct(json, type) : null;
-                        case ARRAY -> json.isArray() ? all(json.children(), type.elementType()) : null;
-                        case MAP -> json.isObject() ? map(json, type.valueType()) : null;
-                        case STRING -> json.unquoted();
-                        case VARIANT -> Variant.parse(verbatim(json));
-                        default -> scalar(json, type);
-                    };
+            Object value = switch (type.kind()) {
+                case STRUCT -> json.isObject() ? struct(json, type) : null;
+                case ARRAY -> json.isArray() ? all(json.children(), type.elementType()) : null;
+                case MAP -> json.isObject() ? map(json, type.valueType()) : null;
+                case STRING -> json.unquoted();
+                case VARIANT -> Variant.parse(verbatim(json));
+                default -> scalar(json, type);
+            };
             failed |= value == null;
             return value;
         }
@@ -177,7 +186,8 @@ final class JsonReader {
             return json.isString() ? json.toString() : json.text();
         }
         return IntStream.range(0, json.children().size())
-                .mapToObj(i -> (json.isObject() ? Json.quote(json.names().get(i)) + ":" : "") + verbatim(json.children().get(i)))
+                .mapToObj(i -> (json.isObject() ? Json.quote(json.names().get(i)) + ":" : "")
+                        + verbatim(json.children().get(i)))
                 .collect(Collectors.joining(",", json.isObject() ? "{" : "[", json.isObject() ? "}" : "]"));
     }
 
@@ -187,17 +197,20 @@ final class JsonReader {
         return switch (type.kind()) {
             case BOOLEAN -> json.token().isBoolean() ? Boolean.valueOf(text) : null;
             // Jackson reads 128 to 255 as a byte.
-            case TINYINT -> integer && options.parse(text, INT) instanceof Long n && n >= -128 && n <= 255 ? n.byteValue() : null;
+            case TINYINT ->
+                integer && options.parse(text, INT) instanceof Long n && n >= -128 && n <= 255 ? n.byteValue() : null;
             case SMALLINT, INT, BIGINT -> integer ? options.parse(text, type) : null;
-            case FLOAT, DOUBLE -> json.token().isNumeric() || NON_NUMERIC.matcher(text).matches()
-                    ? options.parse(text.replace("INF", "Infinity"), type)
-                    : null;
+            case FLOAT, DOUBLE ->
+                json.token().isNumeric() || NON_NUMERIC.matcher(text).matches()
+                        ? options.parse(text.replace("INF", "Infinity"), type)
+                        : null;
             case DECIMAL -> options.parse(text, type);
             case DATE -> json.isString() ? date(text) : null;
             case BINARY -> json.isString() ? base64(text) : null;
-            case TIMESTAMP -> integer
-                    ? new ValueCasts(options.zone(), true).cast(options.parse(text, BIGINT), BIGINT, type)
-                    : json.isString() ? options.parse(text, type) : null;
+            case TIMESTAMP ->
+                integer
+                        ? new ValueCasts(options.zone(), true).cast(options.parse(text, BIGINT), BIGINT, type)
+                        : json.isString() ? options.parse(text, type) : null;
             default -> json.isString() ? options.parse(text, type) : null;
         };
     }
@@ -205,7 +218,9 @@ final class JsonReader {
     // Early versions of Spark wrote a date as its number of days, and it still reads that.
     private @Nullable Object date(String text) {
         Object date = options.parse(text, DATE);
-        return date == null && !options.has("dateFormat") && options.parse(text, INT) instanceof Long days ? LocalDate.ofEpochDay(days) : date;
+        return date == null && !options.has("dateFormat") && options.parse(text, INT) instanceof Long days
+                ? LocalDate.ofEpochDay(days)
+                : date;
     }
 
     private static byte @Nullable [] base64(String text) {

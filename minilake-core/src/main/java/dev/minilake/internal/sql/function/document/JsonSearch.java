@@ -49,12 +49,18 @@ final class JsonSearch {
     private static @Nullable Json child(Json json, Step step) {
         String name = step.name();
         if (name == null) {
-            return json.isArray() && step.index() < json.children().size() ? json.children().get(step.index()) : null;
+            return json.isArray() && step.index() < json.children().size()
+                    ? json.children().get(step.index())
+                    : null;
         }
         if (step.bracketed() || json.names().contains(name)) {
             return json.field(name);
         }
-        return json.names().stream().filter(name::equalsIgnoreCase).findFirst().map(json::field).orElse(null);
+        return json.names().stream()
+                .filter(name::equalsIgnoreCase)
+                .findFirst()
+                .map(json::field)
+                .orElse(null);
     }
 
     private static boolean write(Json json, List<Step> steps, Style style, List<String> out) {
@@ -69,7 +75,8 @@ final class JsonSearch {
         boolean wildcardNext = !rest.isEmpty() && rest.get(0).isWildcard();
         if (step.name() != null) {
             return IntStream.range(0, json.names().size())
-                    .filter(i -> json.names().get(i).equals(step.name()) && !json.children().get(i).isNull())
+                    .filter(i -> json.names().get(i).equals(step.name())
+                            && !json.children().get(i).isNull())
                     .anyMatch(i -> write(json.children().get(i), rest, style, out));
         }
         if (!step.isWildcard()) {

@@ -45,10 +45,14 @@ final class JsonWriter {
                     }
                 }
             }
-            case MAP -> ((Map<?, ?>) value).forEach((key, member) -> members.add(member(key(key), member, type.valueType(), depth)));
+            case MAP ->
+                ((Map<?, ?>) value)
+                        .forEach((key, member) -> members.add(member(key(key), member, type.valueType(), depth)));
             case ARRAY -> {
                 ((List<?>) value).forEach(element -> members.add(write(element, type.elementType(), depth)));
-                return pretty ? "[ " + String.join(", ", members) + (members.isEmpty() ? "]" : " ]") : "[" + String.join(",", members) + "]";
+                return pretty
+                        ? "[ " + String.join(", ", members) + (members.isEmpty() ? "]" : " ]")
+                        : "[" + String.join(",", members) + "]";
             }
             default -> {
                 return scalar(value, type);
@@ -58,7 +62,10 @@ final class JsonWriter {
     }
 
     private String member(String name, @Nullable Object value, DataType type, int depth) {
-        return (pretty ? lineBreak(depth + 1) : "") + Json.quote(name) + (pretty ? " : " : ":") + write(value, type, depth + 1);
+        return (pretty ? lineBreak(depth + 1) : "")
+                + Json.quote(name)
+                + (pretty ? " : " : ":")
+                + write(value, type, depth + 1);
     }
 
     private static String lineBreak(int depth) {
@@ -88,6 +95,9 @@ final class JsonWriter {
         if (value instanceof Boolean || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
             return value.toString();
         }
-        return Json.quote(value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : options.format(value, type));
+        return Json.quote(
+                value instanceof byte[] bytes
+                        ? Base64.getEncoder().encodeToString(bytes)
+                        : options.format(value, type));
     }
 }

@@ -33,8 +33,15 @@ import org.jspecify.annotations.Nullable;
 /** The options of a function that reads or writes JSON, CSV or XML. As in Spark, unknown ones are ignored. */
 final class Options {
     private static final List<String> UNSUPPORTED = List.of(
-            "locale", "rescuedDataColumn", "singleVariantColumn", "readerCaseSensitive", "rowValidationXSDPath",
-            "wildcardColName", "unescapedQuoteHandling", "charToEscapeQuoteEscaping", "schemaLocationKey");
+            "locale",
+            "rescuedDataColumn",
+            "singleVariantColumn",
+            "readerCaseSensitive",
+            "rowValidationXSDPath",
+            "wildcardColName",
+            "unescapedQuoteHandling",
+            "charToEscapeQuoteEscaping",
+            "schemaLocationKey");
     private static final String TIMESTAMP_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS";
 
     private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -47,10 +54,15 @@ final class Options {
         if (index < call.size()) {
             DataType type = call.type(index);
             if (type.kind() != Kind.MAP || !call.isConstant(index)) {
-                throw SqlError.of("INVALID_OPTIONS.NON_MAP_FUNCTION", "Invalid options: Must use the `map()` function for options.");
+                throw SqlError.of(
+                        "INVALID_OPTIONS.NON_MAP_FUNCTION",
+                        "Invalid options: Must use the `map()` function for options.");
             }
             if (!Types.children(type).stream().allMatch(part -> Types.isString(part) || Types.isVoid(part))) {
-                throw SqlError.of("INVALID_OPTIONS.NON_STRING_TYPE", "Invalid options: Keys and values must be strings, but got \"%s\".", type);
+                throw SqlError.of(
+                        "INVALID_OPTIONS.NON_STRING_TYPE",
+                        "Invalid options: Keys and values must be strings, but got \"%s\".",
+                        type);
             }
             if (call.constant(index) instanceof Map<?, ?> given) {
                 given.forEach((key, value) -> values.put(key.toString(), String.valueOf(value)));
@@ -64,7 +76,8 @@ final class Options {
         if (text("mode", "").equalsIgnoreCase("DROPMALFORMED")) {
             throw SqlError.of(
                     "PARSE_MODE_UNSUPPORTED",
-                    "The function `%s` doesn't support the DROPMALFORMED mode. Acceptable modes are PERMISSIVE and FAILFAST.",
+                    "The function `%s` doesn't support the DROPMALFORMED mode. Acceptable modes are"
+                            + " PERMISSIVE and FAILFAST.",
                     call.name());
         }
         this.zone = values.containsKey("timeZone") ? DateTimes.zone(values.get("timeZone")) : call.zone();
@@ -85,7 +98,8 @@ final class Options {
     boolean flag(String name, boolean absent) {
         String value = text(name, String.valueOf(absent));
         if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-            throw SqlError.of("INVALID_BOOLEAN_STATEMENT", "The option %s must be true or false, but is '%s'.", name, value);
+            throw SqlError.of(
+                    "INVALID_BOOLEAN_STATEMENT", "The option %s must be true or false, but is '%s'.", name, value);
         }
         return Boolean.parseBoolean(value);
     }
@@ -111,7 +125,8 @@ final class Options {
     }
 
     boolean holdsCorruptRecord(Field field) {
-        return field.name().equals(text("columnNameOfCorruptRecord", "_corrupt_record")) && Types.isString(field.type());
+        return field.name().equals(text("columnNameOfCorruptRecord", "_corrupt_record"))
+                && Types.isString(field.type());
     }
 
     /** A scalar from its text; null if the text is not of the type. */
@@ -119,8 +134,10 @@ final class Options {
     Object parse(String text, DataType type) {
         try {
             return switch (type.kind()) {
-                case BOOLEAN -> text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false") ? Boolean.valueOf(text) : null;
-                case TINYINT, SMALLINT, INT, BIGINT -> Types.fits(Long.parseLong(text), type) ? Long.valueOf(text) : null;
+                case BOOLEAN ->
+                    text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false") ? Boolean.valueOf(text) : null;
+                case TINYINT, SMALLINT, INT, BIGINT ->
+                    Types.fits(Long.parseLong(text), type) ? Long.valueOf(text) : null;
                 case FLOAT -> Float.valueOf(floating(text));
                 case DOUBLE -> Double.valueOf(floating(text));
                 case DECIMAL -> Decimals.fit(new BigDecimal(text.replace(",", "")), type);
@@ -161,7 +178,9 @@ final class Options {
         }
         ZonedDateTime time = patterns.computeIfAbsent("<" + pattern, key -> DateTimePattern.forParsing(pattern))
                 .parse(text, type.equals(TIMESTAMP) ? zone : ZoneOffset.UTC);
-        return type.equals(DATE) ? time.toLocalDate() : type.equals(TIMESTAMP) ? time.toInstant() : time.toLocalDateTime();
+        return type.equals(DATE)
+                ? time.toLocalDate()
+                : type.equals(TIMESTAMP) ? time.toInstant() : time.toLocalDateTime();
     }
 
     private DateTimePattern formatter(DataType type, String absent) {

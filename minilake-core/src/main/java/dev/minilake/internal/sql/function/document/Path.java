@@ -10,11 +10,13 @@ import org.jspecify.annotations.Nullable;
 record Path(List<Step> steps) {
     /** The paths of {@code get_json_object}. */
     static final Pattern JSON = Pattern.compile(
-            "\\G(?:\\[(?<index>\\d{1,9}|\\*)]|\\.(?<name>[^.\\[]+)|\\['(?<single>[^'?]+)']|(?!)(?<double>)(?<quoted>))");
+            "\\G(?:\\[(?<index>\\d{1,9}|\\*)]|\\.(?<name>[^.\\[]+)|\\['(?<single>[^'?]+)']"
+                    + "|(?!)(?<double>)(?<quoted>))");
 
     /** The paths of {@code variant_get}. */
     static final Pattern VARIANT_GET = Pattern.compile(
-            "\\G(?:\\[(?<index>\\d{1,9})]|\\.(?<name>[^.\\[]+)|\\['(?<single>[^']*)']|\\[\"(?<double>[^\"]*)\"]|(?!)(?<quoted>))");
+            "\\G(?:\\[(?<index>\\d{1,9})]|\\.(?<name>[^.\\[]+)|\\['(?<single>[^']*)']"
+                    + "|\\[\"(?<double>[^\"]*)\"]|(?!)(?<quoted>))");
 
     /** The paths that the parser makes of {@code column:path}. */
     static final Pattern COLON = Pattern.compile("\\G(?:\\[(?<index>\\d{1,9}|\\*)]|\\.`(?<quoted>(?:[^`]|``)*+)`"
@@ -47,7 +49,9 @@ record Path(List<Step> steps) {
         if (index != null) {
             return new Step(null, true, index.equals("*") ? -1 : Integer.parseInt(index));
         }
-        String dotted = match.group("quoted") == null ? match.group("name") : match.group("quoted").replace("``", "`");
+        String dotted = match.group("quoted") == null
+                ? match.group("name")
+                : match.group("quoted").replace("``", "`");
         return dotted != null
                 ? new Step(dotted, false, 0)
                 : new Step(match.group("single") == null ? match.group("double") : match.group("single"), true, 0);

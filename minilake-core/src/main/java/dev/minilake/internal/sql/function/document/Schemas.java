@@ -47,7 +47,10 @@ final class Schemas {
     static DataType structArgument(Call call, int index) {
         DataType type = argument(call, index);
         if (type.kind() != Kind.STRUCT) {
-            throw SqlError.of("INVALID_SCHEMA.NON_STRUCT_TYPE", "The input schema should be a struct type, but got \"%s\".", type);
+            throw SqlError.of(
+                    "INVALID_SCHEMA.NON_STRUCT_TYPE",
+                    "The input schema should be a struct type, but got \"%s\".",
+                    type);
         }
         return type;
     }
@@ -60,7 +63,9 @@ final class Schemas {
 
     /** A struct with its fields sorted by name. */
     static DataType struct(SortedMap<String, DataType> fields) {
-        return DataType.struct(fields.entrySet().stream().map(field -> new Field(field.getKey(), field.getValue())).toList());
+        return DataType.struct(fields.entrySet().stream()
+                .map(field -> new Field(field.getKey(), field.getValue()))
+                .toList());
     }
 
     /** The type that holds values of both; {@code fallback} where they have nothing in common. */
@@ -77,7 +82,8 @@ final class Schemas {
         if (Types.isVoid(left) || Types.isVoid(right) || left.equals(right)) {
             return Types.isVoid(left) ? right : left;
         }
-        boolean related = (Types.isNumeric(left) && Types.isNumeric(right)) || (Types.isDateTime(left) && Types.isDateTime(right));
+        boolean related = (Types.isNumeric(left) && Types.isNumeric(right))
+                || (Types.isDateTime(left) && Types.isDateTime(right));
         return related ? Objects.requireNonNull(Coercion.common(left, right)) : fallback;
     }
 
@@ -91,7 +97,9 @@ final class Schemas {
     static DataType decimalOf(String text) {
         BigDecimal number = new BigDecimal(text);
         int precision = Math.max(number.precision(), number.scale());
-        return precision > DataType.MAX_PRECISION || number.scale() < 0 ? DOUBLE : DataType.decimal(precision, number.scale());
+        return precision > DataType.MAX_PRECISION || number.scale() < 0
+                ? DOUBLE
+                : DataType.decimal(precision, number.scale());
     }
 
     /** The narrowest type for a cell of CSV or XML, trying the given integer types first. */
@@ -106,7 +114,10 @@ final class Schemas {
             candidates.add(DATE);
         }
         candidates.addAll(List.of(TIMESTAMP, BOOLEAN));
-        return candidates.stream().filter(type -> options.parse(text, type) != null).findFirst().orElse(STRING);
+        return candidates.stream()
+                .filter(type -> options.parse(text, type) != null)
+                .findFirst()
+                .orElse(STRING);
     }
 
     private static @Nullable DataType prune(DataType type) {
@@ -134,9 +145,10 @@ final class Schemas {
         return switch (member(json, "type").text()) {
             case "array" -> DataType.array(ofJson(member(json, "elementType")));
             case "map" -> DataType.map(ofJson(member(json, "keyType")), ofJson(member(json, "valueType")));
-            default -> DataType.struct(member(json, "fields").children().stream()
-                    .map(field -> new Field(member(field, "name").text(), ofJson(member(field, "type"))))
-                    .toList());
+            default ->
+                DataType.struct(member(json, "fields").children().stream()
+                        .map(field -> new Field(member(field, "name").text(), ofJson(member(field, "type"))))
+                        .toList());
         };
     }
 

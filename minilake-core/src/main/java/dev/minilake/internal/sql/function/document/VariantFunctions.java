@@ -34,15 +34,23 @@ public final class VariantFunctions {
         return List.of(
                 function("is_variant_null")
                         .arity(1)
-                        .rule(call -> call.javaOnNulls(BOOLEAN, a -> Variant.NULL.equals(a.nullable(0)), variant(call))),
-                function("parse_json").arity(1).rule(call -> call.java(VARIANT, a -> Variant.parse(a.string(0)), text(call))),
-                function("schema_of_variant").arity(1).rule(call -> call.java(STRING, a -> spell(typeOf((Variant) a.get(0))), variant(call))),
+                        .rule(call ->
+                                call.javaOnNulls(BOOLEAN, a -> Variant.NULL.equals(a.nullable(0)), variant(call))),
+                function("parse_json")
+                        .arity(1)
+                        .rule(call -> call.java(VARIANT, a -> Variant.parse(a.string(0)), text(call))),
+                function("schema_of_variant")
+                        .arity(1)
+                        .rule(call -> call.java(STRING, a -> spell(typeOf((Variant) a.get(0))), variant(call))),
                 function("schema_of_variant_agg")
                         .arity(1)
                         .kind(Builtin.Kind.AGGREGATE)
-                        .rule(call -> call.java(STRING, a -> commonSchema(a.list(0)), call.invoke("collect_list", variant(call)))),
+                        .rule(call -> call.java(
+                                STRING, a -> commonSchema(a.list(0)), call.invoke("collect_list", variant(call)))),
                 function("to_variant_object").arity(1).rule(VariantFunctions::toObject),
-                function("try_parse_json").arity(1).rule(call -> call.java(VARIANT, Exprs.orNull(a -> Variant.parse(a.string(0))), text(call))),
+                function("try_parse_json")
+                        .arity(1)
+                        .rule(call -> call.java(VARIANT, Exprs.orNull(a -> Variant.parse(a.string(0))), text(call))),
                 function("variant_get").alias("try_variant_get").arity(2, 3).rule(VariantFunctions::get));
     }
 
@@ -83,14 +91,22 @@ public final class VariantFunctions {
             throw call.typeError("CAST_WITHOUT_SUGGESTION", "cannot cast \"VARIANT\" to \"" + type + "\".");
         }
         ValueCasts casts = new ValueCasts(call.zone(), call.name().startsWith("try_"));
-        Recent<Path> paths = new Recent<>(text -> Optional.ofNullable(Path.parse(text, Path.VARIANT_GET)).orElseThrow(() -> invalidPath(text)));
-        return call.java(type, a -> casts.cast(find((Variant) a.get(0), paths.get(a.string(1))), VARIANT, type), variant(call), call.as(1, STRING));
+        Recent<Path> paths = new Recent<>(
+                text -> Optional.ofNullable(Path.parse(text, Path.VARIANT_GET)).orElseThrow(() -> invalidPath(text)));
+        return call.java(
+                type,
+                a -> casts.cast(find((Variant) a.get(0), paths.get(a.string(1))), VARIANT, type),
+                variant(call),
+                call.as(1, STRING));
     }
 
     private static Expr toObject(Call call) {
         DataType type = call.type(0);
         if (!Types.isNested(type)
-                || Types.contains(type, part -> Types.isInterval(part) || (part.kind() == Kind.MAP && !Types.isString(part.keyType())))) {
+                || Types.contains(
+                        type,
+                        part -> Types.isInterval(part)
+                                || (part.kind() == Kind.MAP && !Types.isString(part.keyType())))) {
             throw call.typeError("CAST_WITHOUT_SUGGESTION", "cannot cast \"" + type + "\" to \"VARIANT\".");
         }
         return call.java(VARIANT, a -> Variant.of(a.get(0), type), call.arg(0));
@@ -102,7 +118,9 @@ public final class VariantFunctions {
             variant.fields().forEach((name, field) -> fields.put(name, typeOf(field)));
             return Schemas.struct(fields);
         }
-        return variant.type().kind() == Kind.ARRAY ? DataType.array(merged(variant.elements().stream())) : variant.type();
+        return variant.type().kind() == Kind.ARRAY
+                ? DataType.array(merged(variant.elements().stream()))
+                : variant.type();
     }
 
     private static String commonSchema(List<?> variants) {
@@ -116,7 +134,8 @@ public final class VariantFunctions {
     private static String spell(DataType type) {
         if (type.kind() == Kind.STRUCT) {
             return type.fields().stream()
-                    .map(field -> (field.name().matches("[A-Za-z_]\\w*") ? field.name() : SqlError.quote(field.name())) + ": " + spell(field.type()))
+                    .map(field -> (field.name().matches("[A-Za-z_]\\w*") ? field.name() : SqlError.quote(field.name()))
+                            + ": " + spell(field.type()))
                     .collect(Collectors.joining(", ", "OBJECT<", ">"));
         }
         return type.kind() == Kind.ARRAY ? "ARRAY<" + spell(type.elementType()) + ">" : type.toString();

@@ -96,21 +96,28 @@ public final class XmlFunctions {
         return function(name, STRING, STRING).rule(call -> {
             call.constant(1);
             Recent<XPathExpression> paths = new Recent<>(XmlFunctions::compile);
-            return call.java(type, a -> {
-                if (a.string(0).isEmpty() || a.string(1).isEmpty()) {
-                    return null;
-                }
-                Document document = wellFormed(a.string(0));
-                XPathExpression path = paths.get(a.string(1));
-                try {
-                    synchronized (path) {
-                        Object result = path.evaluate(document, resultKind);
-                        return result instanceof NodeList list ? nodes(list).stream().map(Node::getNodeValue).toList() : result;
-                    }
-                } catch (XPathExpressionException e) {
-                    throw invalidPath(a.string(1));
-                }
-            }, call.args());
+            return call.java(
+                    type,
+                    a -> {
+                        if (a.string(0).isEmpty() || a.string(1).isEmpty()) {
+                            return null;
+                        }
+                        Document document = wellFormed(a.string(0));
+                        XPathExpression path = paths.get(a.string(1));
+                        try {
+                            synchronized (path) {
+                                Object result = path.evaluate(document, resultKind);
+                                return result instanceof NodeList list
+                                        ? nodes(list).stream()
+                                                .map(Node::getNodeValue)
+                                                .toList()
+                                        : result;
+                            }
+                        } catch (XPathExpressionException e) {
+                            throw invalidPath(a.string(1));
+                        }
+                    },
+                    call.args());
         });
     }
 
@@ -132,17 +139,21 @@ public final class XmlFunctions {
         if (Types.contains(type, VARIANT::equals)) {
             throw SqlError.unsupported("VARIANT in the schema of from_xml");
         }
-        return call.java(type, a -> {
-            Document document = parse(a.string(0));
-            XmlReader reader = new XmlReader(options);
-            Object row = document == null ? null : reader.convert(document.getDocumentElement(), type);
-            return document == null || reader.failed() ? options.malformed(a.string(0), row, type) : row;
-        }, call.exactly(0, STRING));
+        return call.java(
+                type,
+                a -> {
+                    Document document = parse(a.string(0));
+                    XmlReader reader = new XmlReader(options);
+                    Object row = document == null ? null : reader.convert(document.getDocumentElement(), type);
+                    return document == null || reader.failed() ? options.malformed(a.string(0), row, type) : row;
+                },
+                call.exactly(0, STRING));
     }
 
     private static Expr schemaOf(Call call) {
         XmlReader reader = new XmlReader(new Options(call, 1));
-        return literal(Schemas.finish(reader.inferStruct(wellFormed(Schemas.sample(call)).getDocumentElement())));
+        return literal(Schemas.finish(
+                reader.inferStruct(wellFormed(Schemas.sample(call)).getDocumentElement())));
     }
 
     private static Expr toXml(Call call) {

@@ -60,7 +60,9 @@ final class XmlReader {
 
     DataType inferStruct(Node node) {
         Map<String, List<Node>> byName = new HashMap<>();
-        members(node).forEach(member -> byName.computeIfAbsent(member.name(), name -> new ArrayList<>()).add(member.node()));
+        members(node)
+                .forEach(member -> byName.computeIfAbsent(member.name(), name -> new ArrayList<>())
+                        .add(member.node()));
         SortedMap<String, DataType> fields = new TreeMap<>();
         byName.forEach((name, nodes) -> {
             DataType type = nodes.stream().map(this::infer).reduce(VOID, this::merge);
@@ -70,7 +72,8 @@ final class XmlReader {
     }
 
     private DataType infer(Node node) {
-        if (node instanceof Element && members(node).stream().anyMatch(member -> !member.name().equals(valueTag()))) {
+        if (node instanceof Element
+                && members(node).stream().anyMatch(member -> !member.name().equals(valueTag()))) {
             return inferStruct(node);
         }
         return text(node).isEmpty() ? VOID : Schemas.ofText(text(node), options);
@@ -96,7 +99,8 @@ final class XmlReader {
             }
             DataType fieldType = Values.memberType(type, index);
             if (fieldType.kind() == Kind.ARRAY) {
-                List<@Nullable Object> items = row.get(index) instanceof List<?> earlier ? new ArrayList<>(earlier) : new ArrayList<>();
+                List<@Nullable Object> items =
+                        row.get(index) instanceof List<?> earlier ? new ArrayList<>(earlier) : new ArrayList<>();
                 items.add(convert(member.node(), fieldType.elementType()));
                 row.set(index, failed ? row.get(index) : items);
             } else {
@@ -110,7 +114,8 @@ final class XmlReader {
         List<Member> members = new ArrayList<>();
         NamedNodeMap attributes = options.flag("excludeAttribute", false) ? null : node.getAttributes();
         for (int i = 0; attributes != null && i < attributes.getLength(); i++) {
-            members.add(new Member(options.text("attributePrefix", "_") + name(attributes.item(i)), attributes.item(i)));
+            members.add(
+                    new Member(options.text("attributePrefix", "_") + name(attributes.item(i)), attributes.item(i)));
         }
         for (Node child : XmlFunctions.nodes(node.getChildNodes())) {
             if (child instanceof Element) {
@@ -140,9 +145,17 @@ final class XmlReader {
                 NamedNodeMap attributes = child.getAttributes();
                 for (int i = 0; i < attributes.getLength(); i++) {
                     Node attribute = attributes.item(i);
-                    text.append(' ').append(attribute.getNodeName()).append("=\"").append(attribute.getNodeValue()).append('"');
+                    text.append(' ')
+                            .append(attribute.getNodeName())
+                            .append("=\"")
+                            .append(attribute.getNodeValue())
+                            .append('"');
                 }
-                text.append('>').append(text(child)).append("</").append(child.getNodeName()).append('>');
+                text.append('>')
+                        .append(text(child))
+                        .append("</")
+                        .append(child.getNodeName())
+                        .append('>');
             } else if (child instanceof Text) {
                 text.append(child.getNodeValue());
             }

@@ -30,7 +30,8 @@ final class XmlWriter {
         StringBuilder content = new StringBuilder();
         boolean endsWithElement = false;
         for (Member member : members(value, type)) {
-            Object held = member.value() == null && options.has("nullValue") ? options.text("nullValue", "") : member.value();
+            Object held =
+                    member.value() == null && options.has("nullValue") ? options.text("nullValue", "") : member.value();
             DataType heldType = member.value() == null ? STRING : member.type();
             if (held == null) {
                 continue;
@@ -40,13 +41,19 @@ final class XmlWriter {
                 endsWithElement = false;
             } else if (member.name().startsWith(prefix)) {
                 String text = escape(options.format(held, heldType)).replace("\"", "&quot;");
-                start.append(' ').append(member.name().substring(prefix.length())).append("=\"").append(text).append('"');
+                start.append(' ')
+                        .append(member.name().substring(prefix.length()))
+                        .append("=\"")
+                        .append(text)
+                        .append('"');
             } else {
                 content.append(lineBreak(depth + 1)).append(element(member.name(), held, heldType, depth + 1));
                 endsWithElement = true;
             }
         }
-        return content.isEmpty() ? start + "/>" : start + ">" + content + (endsWithElement ? lineBreak(depth) : "") + "</" + name + ">";
+        return content.isEmpty()
+                ? start + "/>"
+                : start + ">" + content + (endsWithElement ? lineBreak(depth) : "") + "</" + name + ">";
     }
 
     private List<Member> members(Object value, DataType type) {

@@ -48,12 +48,14 @@ public final class Ciphers {
                 decryption("aes_decrypt").java(BINARY, Ciphers::decrypt),
                 function("aes_encrypt", BINARY, BINARY, STRING, STRING, BINARY, BINARY)
                         .defaults(literal("GCM"), literal("DEFAULT"), EMPTY, EMPTY)
-                        .rule(call -> Exprs.volatileJava("aes_encrypt", BINARY, a -> a.anyNull() ? null : encrypt(a), call.args())),
+                        .rule(call -> Exprs.volatileJava(
+                                "aes_encrypt", BINARY, a -> a.anyNull() ? null : encrypt(a), call.args())),
                 decryption("try_aes_decrypt").java(BINARY, Exprs.orNull(Ciphers::decrypt)));
     }
 
     private static Builtin decryption(String name) {
-        return function(name, BINARY, BINARY, STRING, STRING, BINARY).defaults(literal("GCM"), literal("DEFAULT"), EMPTY);
+        return function(name, BINARY, BINARY, STRING, STRING, BINARY)
+                .defaults(literal("GCM"), literal("DEFAULT"), EMPTY);
     }
 
     private static byte[] encrypt(Args a) {
@@ -63,7 +65,8 @@ public final class Ciphers {
             vector = new byte[mode.vectorLength];
             new SecureRandom().nextBytes(vector);
         } else if (mode == Mode.ECB) {
-            throw SqlError.of("UNSUPPORTED_FEATURE.AES_MODE_IV", "AES-ECB does not support initialization vectors (IVs).");
+            throw SqlError.of(
+                    "UNSUPPORTED_FEATURE.AES_MODE_IV", "AES-ECB does not support initialization vectors (IVs).");
         } else if (vector.length != mode.vectorLength) {
             throw SqlError.of(
                     "INVALID_PARAMETER_VALUE.AES_IV_LENGTH",
@@ -73,7 +76,10 @@ public final class Ciphers {
                     vector.length);
         }
         byte[] sealed = run(Cipher.ENCRYPT_MODE, mode, a.bytes(1), vector, a.bytes(5), a.bytes(0));
-        return ByteBuffer.allocate(vector.length + sealed.length).put(vector).put(sealed).array();
+        return ByteBuffer.allocate(vector.length + sealed.length)
+                .put(vector)
+                .put(sealed)
+                .array();
     }
 
     private static byte[] decrypt(Args a) {
@@ -100,12 +106,16 @@ public final class Ciphers {
                         && (mode.padding.equalsIgnoreCase(padding) || padding.equalsIgnoreCase("DEFAULT")))
                 .findFirst()
                 .orElseThrow(() -> SqlError.of(
-                        "UNSUPPORTED_FEATURE.AES_MODE", "AES-%s with the padding %s is not supported.", a.string(2), padding));
+                        "UNSUPPORTED_FEATURE.AES_MODE",
+                        "AES-%s with the padding %s is not supported.",
+                        a.string(2),
+                        padding));
     }
 
     private static byte[] run(int direction, Mode mode, byte[] key, byte[] vector, byte[] associated, byte[] input) {
         if (associated.length > 0 && mode != Mode.GCM) {
-            throw SqlError.of("UNSUPPORTED_FEATURE.AES_MODE_AAD", "AES-%s does not support additional authenticated data.", mode);
+            throw SqlError.of(
+                    "UNSUPPORTED_FEATURE.AES_MODE_AAD", "AES-%s does not support additional authenticated data.", mode);
         }
         try {
             Cipher cipher = Cipher.getInstance(mode.transformation);
@@ -126,6 +136,8 @@ public final class Ciphers {
 
     private static SqlError failure(String reason) {
         return SqlError.of(
-                "INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR", "The value of parameter(s) `expr`, `key` is invalid: %s", reason);
+                "INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR",
+                "The value of parameter(s) `expr`, `key` is invalid: %s",
+                reason);
     }
 }

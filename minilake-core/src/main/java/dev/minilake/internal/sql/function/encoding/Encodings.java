@@ -43,18 +43,25 @@ public final class Encodings {
 
     public static List<Builtin> rows() {
         return List.of(
-                function("base64", BINARY).java(STRING, a -> Base64.getMimeEncoder().encodeToString(a.bytes(0))),
+                function("base64", BINARY)
+                        .java(STRING, a -> Base64.getMimeEncoder().encodeToString(a.bytes(0))),
                 function("decode").arity(2, MANY).rule(Encodings::decode),
                 function("encode", STRING, STRING).java(BINARY, a -> encode(a.string(0), a.string(1))),
                 function("hex").arity(1).rule(Encodings::hex),
-                function("is_valid_utf8").arity(1).rule(call -> call.java(BOOLEAN, a -> validUtf8(a.bytes(0)) != null, utf8(call))),
+                function("is_valid_utf8")
+                        .arity(1)
+                        .rule(call -> call.java(BOOLEAN, a -> validUtf8(a.bytes(0)) != null, utf8(call))),
                 function("make_valid_utf8").arity(1).rule(call -> call.as(0, STRING)),
                 function("to_binary", STRING).arity(1, 2).rule(call -> toBinary(call, false)),
                 function("try_to_binary", STRING).arity(1, 2).rule(call -> toBinary(call, true)),
-                function("try_validate_utf8").arity(1).rule(call -> call.java(STRING, a -> validUtf8(a.bytes(0)), utf8(call))),
+                function("try_validate_utf8")
+                        .arity(1)
+                        .rule(call -> call.java(STRING, a -> validUtf8(a.bytes(0)), utf8(call))),
                 function("unbase64", STRING).java(BINARY, a -> unbase64(a.string(0))),
                 function("unhex", STRING).java(BINARY, a -> unhex(a.string(0))),
-                function("validate_utf8").arity(1).rule(call -> call.java(STRING, Encodings::validateUtf8, utf8(call))));
+                function("validate_utf8")
+                        .arity(1)
+                        .rule(call -> call.java(STRING, Encodings::validateUtf8, utf8(call))));
     }
 
     private static Expr utf8(Call call) {
@@ -63,7 +70,10 @@ public final class Encodings {
 
     private static @Nullable String validUtf8(byte[] bytes) {
         try {
-            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
         } catch (CharacterCodingException e) {
             return null;
         }
@@ -105,13 +115,20 @@ public final class Encodings {
         if (call.size() > 2) {
             return lookUp(call);
         }
-        return call.java(STRING, a -> {
-            try {
-                return charset(a.string(1)).newDecoder().decode(ByteBuffer.wrap(a.bytes(0))).toString();
-            } catch (CharacterCodingException e) {
-                throw malformed(a.string(1));
-            }
-        }, call.as(0, BINARY), call.as(1, STRING));
+        return call.java(
+                STRING,
+                a -> {
+                    try {
+                        return charset(a.string(1))
+                                .newDecoder()
+                                .decode(ByteBuffer.wrap(a.bytes(0)))
+                                .toString();
+                    } catch (CharacterCodingException e) {
+                        throw malformed(a.string(1));
+                    }
+                },
+                call.as(0, BINARY),
+                call.as(1, STRING));
     }
 
     /** {@code decode(value, key, result, ..., default)}, in which NULL matches NULL. */
@@ -157,19 +174,19 @@ public final class Encodings {
             if (given == null || lenient) {
                 return nullOf(BINARY);
             }
-            throw call.typeError("INVALID_ARG_VALUE", "The fmt value must be one of 'hex', 'utf-8', 'utf8' or 'base64'.");
+            throw call.typeError(
+                    "INVALID_ARG_VALUE", "The fmt value must be one of 'hex', 'utf-8', 'utf8' or 'base64'.");
         }
         JavaBody body = a -> toBinary(a.string(0), format);
         return call.java(BINARY, lenient ? Exprs.orNull(body) : body, call.arg(0));
     }
 
     private static byte[] toBinary(String text, String format) {
-        byte[] bytes =
-                switch (format) {
-                    case "HEX" -> unhex(text);
-                    case "BASE64" -> BASE64.matcher(text.replaceAll("\\s", "")).matches() ? unbase64(text) : null;
-                    default -> text.getBytes(StandardCharsets.UTF_8);
-                };
+        byte[] bytes = switch (format) {
+            case "HEX" -> unhex(text);
+            case "BASE64" -> BASE64.matcher(text.replaceAll("\\s", "")).matches() ? unbase64(text) : null;
+            default -> text.getBytes(StandardCharsets.UTF_8);
+        };
         if (bytes == null) {
             throw unconvertible(text, format);
         }
@@ -179,7 +196,8 @@ public final class Encodings {
     private static SqlError unconvertible(String text, String format) {
         return SqlError.of(
                 "CONVERSION_INVALID_INPUT",
-                "The value '%s' ('%s') cannot be converted to \"BINARY\" because it is malformed. Use `try_to_binary` to get NULL instead.",
+                "The value '%s' ('%s') cannot be converted to \"BINARY\" because it is malformed. Use"
+                        + " `try_to_binary` to get NULL instead.",
                 text,
                 format);
     }

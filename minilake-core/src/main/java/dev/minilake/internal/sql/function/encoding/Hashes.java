@@ -46,11 +46,21 @@ public final class Hashes {
         long ofBytes(byte[] bytes, long seed);
 
         default long ofInt(int value, long seed) {
-            return ofBytes(ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).putInt(value).array(), seed);
+            return ofBytes(
+                    ByteBuffer.allocate(Integer.BYTES)
+                            .order(ByteOrder.LITTLE_ENDIAN)
+                            .putInt(value)
+                            .array(),
+                    seed);
         }
 
         default long ofLong(long value, long seed) {
-            return ofBytes(ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(value).array(), seed);
+            return ofBytes(
+                    ByteBuffer.allocate(Long.BYTES)
+                            .order(ByteOrder.LITTLE_ENDIAN)
+                            .putLong(value)
+                            .array(),
+                    seed);
         }
     }
 
@@ -76,21 +86,30 @@ public final class Hashes {
         if (call.arg(1).equals(literal(256))) {
             return sql(STRING, "sha256($1)", call.arg(0));
         }
-        return call.java(STRING, a -> {
-            int bits = a.intAt(1) == 0 ? 256 : a.intAt(1);
-            try {
-                return bits < 224 ? null : HexFormat.of().formatHex(MessageDigest.getInstance("SHA-" + bits).digest(a.bytes(0)));
-            } catch (NoSuchAlgorithmException e) {
-                return null;
-            }
-        }, call.args());
+        return call.java(
+                STRING,
+                a -> {
+                    int bits = a.intAt(1) == 0 ? 256 : a.intAt(1);
+                    try {
+                        return bits < 224
+                                ? null
+                                : HexFormat.of()
+                                        .formatHex(MessageDigest.getInstance("SHA-" + bits)
+                                                .digest(a.bytes(0)));
+                    } catch (NoSuchAlgorithmException e) {
+                        return null;
+                    }
+                },
+                call.args());
     }
 
     private static Expr hash(Call call, DataType result, Hasher hasher) {
-        DataType row = DataType.struct(call.args().stream().map(arg -> new Field("", arg.type())).toList());
+        DataType row = DataType.struct(
+                call.args().stream().map(arg -> new Field("", arg.type())).toList());
         for (Kind kind : List.of(Kind.MAP, Kind.VARIANT)) {
             if (Types.contains(row, type -> type.kind() == kind)) {
-                throw call.typeError("HASH_" + kind + "_TYPE", "Input to the function cannot contain the \"" + kind + "\" type.");
+                throw call.typeError(
+                        "HASH_" + kind + "_TYPE", "Input to the function cannot contain the \"" + kind + "\" type.");
             }
         }
         return call.javaOnNulls(result, a -> hash(a.all(), row, SEED, hasher), call.args());
@@ -107,16 +126,18 @@ public final class Hashes {
             // Adding zero turns -0.0 into 0.0.
             case FLOAT -> hasher.ofInt(Float.floatToIntBits((Float) value + 0.0f), seed);
             case DOUBLE -> hasher.ofLong(Double.doubleToLongBits((Double) value + 0.0), seed);
-            case DECIMAL -> type.precision() <= LONG_DECIMAL_DIGITS
-                    ? hasher.ofLong(((BigDecimal) value).unscaledValue().longValue(), seed)
-                    : hasher.ofBytes(((BigDecimal) value).unscaledValue().toByteArray(), seed);
+            case DECIMAL ->
+                type.precision() <= LONG_DECIMAL_DIGITS
+                        ? hasher.ofLong(((BigDecimal) value).unscaledValue().longValue(), seed)
+                        : hasher.ofBytes(((BigDecimal) value).unscaledValue().toByteArray(), seed);
             case DATE -> hasher.ofInt((int) ((LocalDate) value).toEpochDay(), seed);
             case TIMESTAMP -> hasher.ofLong(DateTimes.micros((Instant) value), seed);
             case TIMESTAMP_NTZ -> hasher.ofLong(DateTimes.micros((LocalDateTime) value), seed);
             case YEAR_MONTH_INTERVAL -> hasher.ofInt((int) ((Period) value).toTotalMonths(), seed);
             case DAY_TIME_INTERVAL -> hasher.ofLong(Intervals.micros((Duration) value), seed);
-            case CALENDAR_INTERVAL -> hasher.ofInt(
-                    ((CalendarInterval) value).months(), hasher.ofLong(((CalendarInterval) value).micros(), seed));
+            case CALENDAR_INTERVAL ->
+                hasher.ofInt(
+                        ((CalendarInterval) value).months(), hasher.ofLong(((CalendarInterval) value).micros(), seed));
             case BINARY -> hasher.ofBytes((byte[]) value, seed);
             case ARRAY, STRUCT -> {
                 long hash = seed;

@@ -13,7 +13,8 @@ public final class Murmur3 {
         int hash = (int) seed;
         while (input.hasRemaining()) {
             int word = input.remaining() >= Integer.BYTES ? input.getInt() : input.get();
-            hash = Integer.rotateLeft(hash ^ Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593, 13) * 5 + 0xe6546b64;
+            hash = Integer.rotateLeft(hash ^ Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593, 13) * 5
+                    + 0xe6546b64;
         }
         hash ^= bytes.length;
         hash = (hash ^ (hash >>> 16)) * 0x85ebca6b;

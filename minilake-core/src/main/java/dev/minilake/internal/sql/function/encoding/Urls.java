@@ -28,7 +28,8 @@ public final class Urls {
                 function("try_parse_url", STRING).arity(2, 3).java(STRING, Exprs.orNull(Urls::part)),
                 function("try_url_decode", STRING).java(STRING, Exprs.orNull(Urls::decode)),
                 function("url_decode", STRING).java(STRING, Urls::decode),
-                function("url_encode", STRING).java(STRING, a -> URLEncoder.encode(a.string(0), StandardCharsets.UTF_8)));
+                function("url_encode", STRING)
+                        .java(STRING, a -> URLEncoder.encode(a.string(0), StandardCharsets.UTF_8)));
     }
 
     private static String decode(Args a) {
@@ -72,7 +73,8 @@ public final class Urls {
             Matcher match = Pattern.compile("(&|^)" + key + "=([^&]*)").matcher(query);
             return match.find() ? match.group(2) : null;
         } catch (PatternSyntaxException e) {
-            throw SqlError.of("INVALID_PARAMETER_VALUE.PATTERN", "The value of parameter(s) `key` is invalid: '%s'.", key);
+            throw SqlError.of(
+                    "INVALID_PARAMETER_VALUE.PATTERN", "The value of parameter(s) `key` is invalid: '%s'.", key);
         }
     }
 }

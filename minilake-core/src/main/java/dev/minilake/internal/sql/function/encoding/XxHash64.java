@@ -38,7 +38,10 @@ final class XxHash64 {
                 lanes[i] = round(lanes[i], input.getLong());
             }
         }
-        long hash = Long.rotateLeft(lanes[0], 1) + Long.rotateLeft(lanes[1], 7) + Long.rotateLeft(lanes[2], 12) + Long.rotateLeft(lanes[3], 18);
+        long hash = Long.rotateLeft(lanes[0], 1)
+                + Long.rotateLeft(lanes[1], 7)
+                + Long.rotateLeft(lanes[2], 12)
+                + Long.rotateLeft(lanes[3], 18);
         for (long lane : lanes) {
             hash = (hash ^ round(0, lane)) * PRIME_1 + PRIME_4;
         }

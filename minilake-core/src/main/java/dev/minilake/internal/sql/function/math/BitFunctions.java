@@ -39,8 +39,13 @@ public final class BitFunctions {
                 function("bitmap_bit_position", BIGINT)
                         .java(BIGINT, a -> (a.longAt(0) > 0 ? a.longAt(0) - 1 : -a.longAt(0)) % BITS_PER_BITMAP),
                 function("bitmap_bucket_number", BIGINT)
-                        .java(BIGINT, a -> a.longAt(0) > 0 ? 1 + (a.longAt(0) - 1) / BITS_PER_BITMAP : a.longAt(0) / BITS_PER_BITMAP),
-                function("bitmap_count", BINARY).java(BIGINT, a -> BitSet.valueOf(a.bytes(0)).cardinality()));
+                        .java(
+                                BIGINT,
+                                a -> a.longAt(0) > 0
+                                        ? 1 + (a.longAt(0) - 1) / BITS_PER_BITMAP
+                                        : a.longAt(0) / BITS_PER_BITMAP),
+                function("bitmap_count", BINARY)
+                        .java(BIGINT, a -> BitSet.valueOf(a.bytes(0)).cardinality()));
     }
 
     private static Expr combine(Call call) {
@@ -69,13 +74,17 @@ public final class BitFunctions {
         Expr value = call.as(0, INT, BIGINT);
         boolean wide = value.type().equals(BIGINT);
         boolean unsigned = call.name().equals(">>>") || call.name().endsWith("unsigned");
-        return call.java(value.type(), a -> {
-            if (wide) {
-                return operator.applyAsLong(a.longAt(0), a.intAt(1));
-            }
-            long bits = unsigned ? Integer.toUnsignedLong(a.intAt(0)) : a.intAt(0);
-            return (int) operator.applyAsLong(bits, a.intAt(1) & (Integer.SIZE - 1));
-        }, value, call.as(1, INT));
+        return call.java(
+                value.type(),
+                a -> {
+                    if (wide) {
+                        return operator.applyAsLong(a.longAt(0), a.intAt(1));
+                    }
+                    long bits = unsigned ? Integer.toUnsignedLong(a.intAt(0)) : a.intAt(0);
+                    return (int) operator.applyAsLong(bits, a.intAt(1) & (Integer.SIZE - 1));
+                },
+                value,
+                call.as(1, INT));
     }
 
     private static Expr count(Call call) {
@@ -86,16 +95,21 @@ public final class BitFunctions {
     private static Expr get(Call call) {
         Expr value = call.integral(0);
         int bits = Types.bits(value.type());
-        return call.java(TINYINT, a -> {
-            if (a.intAt(1) < 0 || a.intAt(1) >= bits) {
-                throw SqlError.of(
-                        "INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE",
-                        "The value of parameter(s) `pos` is invalid: expects an integer value in [0, %d), but got %d.",
-                        bits,
-                        a.intAt(1));
-            }
-            return (a.longAt(0) >> a.intAt(1)) & 1;
-        }, value, call.as(1, INT));
+        return call.java(
+                TINYINT,
+                a -> {
+                    if (a.intAt(1) < 0 || a.intAt(1) >= bits) {
+                        throw SqlError.of(
+                                "INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE",
+                                "The value of parameter(s) `pos` is invalid: expects an integer value in"
+                                        + " [0, %d), but got %d.",
+                                bits,
+                                a.intAt(1));
+                    }
+                    return (a.longAt(0) >> a.intAt(1)) & 1;
+                },
+                value,
+                call.as(1, INT));
     }
 
     private static Expr reverse(Call call) {

@@ -15,11 +15,11 @@ import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Kind;
 import java.math.RoundingMode;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Locale;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Functions of numbers. Those that DuckDB may compute differently in the last digit run in Java, as Spark's do. */
@@ -38,7 +38,10 @@ public final class MathFunctions {
                 unary("atan", Math::atan),
                 binary("atan2", (y, x) -> Math.atan2(y + 0.0, x + 0.0)),
                 unary("atanh", x -> 0.5 * (StrictMath.log1p(x) - StrictMath.log1p(-x))),
-                function("bround").arity(2).defaults(literal(0)).rule(call -> Rounding.round(call, RoundingMode.HALF_EVEN)),
+                function("bround")
+                        .arity(2)
+                        .defaults(literal(0))
+                        .rule(call -> Rounding.round(call, RoundingMode.HALF_EVEN)),
                 unary("cbrt", Math::cbrt),
                 function("ceil").alias("ceiling").arity(1, 2).rule(call -> Rounding.toward(call, RoundingMode.CEILING)),
                 unary("cos", Math::cos),
@@ -62,7 +65,10 @@ public final class MathFunctions {
                 binary("power", StrictMath::pow),
                 unary("radians", Math::toRadians),
                 unary("rint", Math::rint).shownAs("rint"),
-                function("round").arity(2).defaults(literal(0)).rule(call -> Rounding.round(call, RoundingMode.HALF_UP)),
+                function("round")
+                        .arity(2)
+                        .defaults(literal(0))
+                        .rule(call -> Rounding.round(call, RoundingMode.HALF_UP)),
                 unary("sec", x -> 1 / Math.cos(x)),
                 function("sign").arity(1).rule(MathFunctions::signum),
                 function("signum").arity(1).shownAs("SIGNUM").rule(MathFunctions::signum),
@@ -98,7 +104,9 @@ public final class MathFunctions {
         }
         return call.java(
                 DOUBLE,
-                a -> a.doubleAt(0) <= 0 || a.doubleAt(1) <= 0 ? null : StrictMath.log(a.doubleAt(1)) / StrictMath.log(a.doubleAt(0)),
+                a -> a.doubleAt(0) <= 0 || a.doubleAt(1) <= 0
+                        ? null
+                        : StrictMath.log(a.doubleAt(1)) / StrictMath.log(a.doubleAt(0)),
                 call.size() == 1 ? literal(Math.E, DOUBLE) : call.arg(0),
                 call.arg(call.size() - 1));
     }
@@ -144,7 +152,12 @@ public final class MathFunctions {
     }
 
     private static @Nullable Long bucket(double value, double from, double to, long count) {
-        if (count <= 0 || count == Long.MAX_VALUE || Double.isNaN(value) || from == to || !Double.isFinite(from) || !Double.isFinite(to)) {
+        if (count <= 0
+                || count == Long.MAX_VALUE
+                || Double.isNaN(value)
+                || from == to
+                || !Double.isFinite(from)
+                || !Double.isFinite(to)) {
             return null;
         }
         if (from < to ? value < from : value > from) {

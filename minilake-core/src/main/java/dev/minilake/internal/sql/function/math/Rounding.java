@@ -85,7 +85,9 @@ final class Rounding {
     private static Number round(Number number, int scale, RoundingMode mode, DataType type) {
         if (Types.isFloating(type)) {
             double value = number.doubleValue();
-            return Double.isFinite(value) ? BigDecimal.valueOf(value).setScale(scale, mode).doubleValue() : value;
+            return Double.isFinite(value)
+                    ? BigDecimal.valueOf(value).setScale(scale, mode).doubleValue()
+                    : value;
         }
         BigDecimal rounded = Values.decimal(number).setScale(scale, mode);
         if (Types.isDecimal(type)) {

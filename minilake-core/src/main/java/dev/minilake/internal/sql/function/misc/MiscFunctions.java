@@ -31,7 +31,9 @@ public final class MiscFunctions {
                         .alias("current_database")
                         .shownAs("current_schema")
                         .rule(call -> literal(call.context().currentSchema())),
-                function("current_user").alias("user", "session_user").rule(call -> literal(call.context().currentUser())),
+                function("current_user")
+                        .alias("user", "session_user")
+                        .rule(call -> literal(call.context().currentUser())),
                 function("is unknown").alias("is not unknown").arity(1).rule(MiscFunctions::isUnknown),
                 function("monotonically_increasing_id").rule(MiscFunctions::increasingId),
                 function("raise_error", STRING).rule(MiscFunctions::raise),
@@ -39,12 +41,19 @@ public final class MiscFunctions {
                 function("typeof").arity(1).rule(call -> literal(Types.simpleName(call.type(0)))),
                 function("version").rule(call -> literal("4.1.0 " + "0".repeat(40))),
                 unsupported("ai_query", "it needs a hosted model")
-                        .alias("ai_analyze_sentiment", "ai_classify", "ai_extract", "ai_fix_grammar", "ai_gen", "ai_mask")
+                        .alias(
+                                "ai_analyze_sentiment",
+                                "ai_classify",
+                                "ai_extract",
+                                "ai_fix_grammar",
+                                "ai_gen",
+                                "ai_mask")
                         .alias("ai_parse_document", "ai_similarity", "ai_summarize", "ai_translate"),
                 unsupported("from_avro", "it has no Avro or Protocol Buffers codec")
                         .alias("to_avro", "schema_of_avro", "from_protobuf", "to_protobuf"),
                 unsupported("secret", "statements cannot read secrets").alias("try_secret"),
-                unsupported("zstd_compress", "it has no Zstandard codec").alias("zstd_decompress", "try_zstd_decompress"),
+                unsupported("zstd_compress", "it has no Zstandard codec")
+                        .alias("zstd_decompress", "try_zstd_decompress"),
                 unsupported("http_request", "statements do not reach the network"),
                 unsupported("input_file_name", "Unity Catalog does not allow it either")
                         .alias("input_file_block_length", "input_file_block_start"),

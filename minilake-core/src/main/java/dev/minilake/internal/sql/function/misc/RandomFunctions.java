@@ -76,7 +76,10 @@ public final class RandomFunctions {
         if (seedIndex < call.size()) {
             call.integral(seedIndex);
             if (!call.isConstant(seedIndex)) {
-                throw SqlError.of("SEED_EXPRESSION_IS_UNFOLDABLE", "The seed expression \"%s\" must be foldable.", call.text(seedIndex));
+                throw SqlError.of(
+                        "SEED_EXPRESSION_IS_UNFOLDABLE",
+                        "The seed expression \"%s\" must be foldable.",
+                        call.text(seedIndex));
             }
             seed = call.constant(seedIndex) instanceof Number number ? number.longValue() : 0;
         }
@@ -87,12 +90,17 @@ public final class RandomFunctions {
     private static Expr randomString(Call call) {
         int length = call.constant(0, INT) instanceof Integer given ? given : 0;
         if (length < 0 || length > LONGEST_STRING) {
-            throw SqlError.of("INVALID_PARAMETER_VALUE.LENGTH", "The value of parameter(s) `length` in `randstr` is invalid: %d.", length);
+            throw SqlError.of(
+                    "INVALID_PARAMETER_VALUE.LENGTH",
+                    "The value of parameter(s) `length` in `randstr` is invalid: %d.",
+                    length);
         }
         return draw(call, 1, STRING, random -> {
             StringBuilder text = new StringBuilder();
             while (text.length() < length) {
-                text.append(ALPHABET.charAt(Math.abs(random.nextInt() % ALPHABET.length())));
+                // Not nextInt(bound), which would give other letters than Spark's.
+                long drawn = random.nextInt();
+                text.append(ALPHABET.charAt((int) (Math.abs(drawn) % ALPHABET.length())));
             }
             return text.toString();
         });

@@ -49,7 +49,11 @@ public final class FormatFunctions {
                 function("conv", STRING, INT, INT).java(STRING, a -> convertBase(a.string(0), a.intAt(1), a.intAt(2))),
                 function("format_number").arity(2).rule(FormatFunctions::formatNumber),
                 function("format_string").alias("printf").arity(1, MANY).rule(FormatFunctions::formatString),
-                function("to_char").alias("to_varchar").shownAs("to_char").arity(2).rule(FormatFunctions::toChar),
+                function("to_char")
+                        .alias("to_varchar")
+                        .shownAs("to_char")
+                        .arity(2)
+                        .rule(FormatFunctions::toChar),
                 function("to_number", STRING, STRING).rule(call -> toNumber(call, false)),
                 function("try_to_number", STRING, STRING).rule(call -> toNumber(call, true)));
     }
@@ -61,8 +65,11 @@ public final class FormatFunctions {
         }
         boolean negative = text.startsWith("-");
         BigInteger read = BigInteger.ZERO;
-        for (int i = negative ? 1 : 0; i < text.length() && text.charAt(i) <= 'z' && Character.digit(text.charAt(i), from) >= 0; i++) {
-            read = read.multiply(BigInteger.valueOf(from)).add(BigInteger.valueOf(Character.digit(text.charAt(i), from)));
+        for (int i = negative ? 1 : 0;
+                i < text.length() && text.charAt(i) <= 'z' && Character.digit(text.charAt(i), from) >= 0;
+                i++) {
+            read = read.multiply(BigInteger.valueOf(from))
+                    .add(BigInteger.valueOf(Character.digit(text.charAt(i), from)));
             if (read.bitLength() > Long.SIZE) {
                 throw new ArithmeticException("Overflow in function conv()");
             }
@@ -77,19 +84,23 @@ public final class FormatFunctions {
     private static Expr formatNumber(Call call) {
         Expr format = Types.isString(call.type(1)) ? call.arg(1) : call.exactly(1, INT);
         Recent<DecimalFormat> formats = new Recent<>(FormatFunctions::decimalFormat);
-        return call.java(STRING, a -> {
-            String pattern = a.get(1).toString();
-            if (a.get(1) instanceof Integer places) {
-                if (places < 0) {
-                    return null;
-                }
-                pattern = places == 0 ? GROUPED : GROUPED + "." + "0".repeat(Math.min(places, MOST_PLACES));
-            }
-            DecimalFormat formatter = formats.get(pattern.isEmpty() ? GROUPED : pattern);
-            synchronized (formatter) {
-                return formatter.format(a.get(0));
-            }
-        }, call.require(0, Types::isNumeric, "NUMERIC", DOUBLE), format);
+        return call.java(
+                STRING,
+                a -> {
+                    String pattern = a.get(1).toString();
+                    if (a.get(1) instanceof Integer places) {
+                        if (places < 0) {
+                            return null;
+                        }
+                        pattern = places == 0 ? GROUPED : GROUPED + "." + "0".repeat(Math.min(places, MOST_PLACES));
+                    }
+                    DecimalFormat formatter = formats.get(pattern.isEmpty() ? GROUPED : pattern);
+                    synchronized (formatter) {
+                        return formatter.format(a.get(0));
+                    }
+                },
+                call.require(0, Types::isNumeric, "NUMERIC", DOUBLE),
+                format);
     }
 
     private static DecimalFormat decimalFormat(String pattern) {
@@ -103,18 +114,26 @@ public final class FormatFunctions {
     private static Expr formatString(Call call) {
         List<Expr> args = new ArrayList<>(call.args());
         args.set(0, call.as(0, STRING));
-        if (args.get(0) instanceof Expr.Literal literal && String.valueOf(literal.value()).contains("%0$")) {
+        if (args.get(0) instanceof Expr.Literal literal
+                && String.valueOf(literal.value()).contains("%0$")) {
             throw SqlError.of(
-                    "INVALID_PARAMETER_VALUE.ZERO_INDEX", "The value of parameter(s) `strfmt` is invalid: expects %1$, %2$ and so on, but got %0$.");
+                    "INVALID_PARAMETER_VALUE.ZERO_INDEX",
+                    "The value of parameter(s) `strfmt` is invalid: expects %1$, %2$ and so on, but got %0$.");
         }
-        return call.javaOnNulls(STRING, a -> {
-            try {
-                Object[] values = a.all().stream().skip(1).map(FormatFunctions::asFormatArgument).toArray();
-                return a.isNull(0) ? null : String.format(Locale.US, a.string(0), values);
-            } catch (IllegalFormatException e) {
-                throw badFormat(a.string(0), e);
-            }
-        }, args);
+        return call.javaOnNulls(
+                STRING,
+                a -> {
+                    try {
+                        Object[] values = a.all().stream()
+                                .skip(1)
+                                .map(FormatFunctions::asFormatArgument)
+                                .toArray();
+                        return a.isNull(0) ? null : String.format(Locale.US, a.string(0), values);
+                    } catch (IllegalFormatException e) {
+                        throw badFormat(a.string(0), e);
+                    }
+                },
+                args);
     }
 
     // Spark formats its internal values, in which a date or a timestamp is a number and a decimal is not.
@@ -132,7 +151,8 @@ public final class FormatFunctions {
     }
 
     private static SqlError badFormat(String format, IllegalArgumentException cause) {
-        return SqlError.of("INVALID_FORMAT.UNEXPECTED_TOKEN", "The format is invalid: '%s'. %s", format, cause.getMessage());
+        return SqlError.of(
+                "INVALID_FORMAT.UNEXPECTED_TOKEN", "The format is invalid: '%s'. %s", format, cause.getMessage());
     }
 
     private static Expr toNumber(Call call, boolean lenient) {
@@ -168,10 +188,12 @@ public final class FormatFunctions {
         return switch (format) {
             case "base64", "hex" -> call.invoke(format, call.arg(0));
             case "utf-8" -> call.invoke("decode", call.arg(0), literal(format));
-            default -> throw SqlError.of(
-                    "INVALID_PARAMETER_VALUE.BINARY_FORMAT",
-                    "The value of parameter(s) `format` in `to_char` is invalid: expects 'base64', 'hex' or 'utf-8', but got '%s'.",
-                    format);
+            default ->
+                throw SqlError.of(
+                        "INVALID_PARAMETER_VALUE.BINARY_FORMAT",
+                        "The value of parameter(s) `format` in `to_char` is invalid: expects 'base64',"
+                                + " 'hex' or 'utf-8', but got '%s'.",
+                        format);
         };
     }
 }

@@ -33,7 +33,8 @@ final class NumberFormat {
         }
         this.prefix = Objects.toString(shape.group(1), "");
         this.currency = shape.group(2) != null;
-        this.groups = shape.group(3).isEmpty() ? List.of() : List.of(shape.group(3).split(","));
+        this.groups =
+                shape.group(3).isEmpty() ? List.of() : List.of(shape.group(3).split(","));
         this.point = shape.group(4) != null;
         this.scale = shape.group(5).length();
         this.suffix = Objects.toString(shape.group(6), "");
@@ -41,23 +42,28 @@ final class NumberFormat {
 
     DataType type() {
         if (wholeDigits() + scale > DataType.MAX_PRECISION) {
-            throw SqlError.of("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "The format '%s' has more than 38 digits.", source);
+            throw SqlError.of(
+                    "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "The format '%s' has more than 38 digits.", source);
         }
         return DataType.decimal(wholeDigits() + scale, scale);
     }
 
     /** Reads text that this format describes. */
     Function<String, BigDecimal> parser() {
-        Pattern shape = Pattern.compile((suffix.equals("PR") ? "<?" : "") + "(" + signs(prefix) + ")" + (currency ? "\\$" : "")
-                + (groups.isEmpty() ? "()" : "([\\d,\\s]*+)") + (point ? "(?:\\.([\\d\\s]*+))?" : "()") + "(" + signs(suffix) + ")");
+        Pattern shape = Pattern.compile((suffix.equals("PR") ? "<?" : "") + "(" + signs(prefix) + ")"
+                + (currency ? "\\$" : "") + (groups.isEmpty() ? "()" : "([\\d,\\s]*+)")
+                + (point ? "(?:\\.([\\d\\s]*+))?" : "()") + "(" + signs(suffix) + ")");
         return text -> {
             Matcher match = shape.matcher(text);
             if (match.matches() && text.startsWith("<") == text.endsWith(">")) {
                 String whole = match.group(2).replaceAll("\\s", "");
                 String fraction = Objects.toString(match.group(3), "").replaceAll("\\s", "");
-                if (fitsGroups(whole) && fraction.length() <= scale && !(whole + fraction).replace(",", "").isEmpty()) {
+                if (fitsGroups(whole)
+                        && fraction.length() <= scale
+                        && !(whole + fraction).replace(",", "").isEmpty()) {
                     BigDecimal number = new BigDecimal("0" + whole.replace(",", "") + "." + fraction);
-                    boolean negative = match.group(1).equals("-") != match.group(4).matches("[->]");
+                    boolean negative =
+                            match.group(1).equals("-") != match.group(4).matches("[->]");
                     return negative ? number.negate() : number;
                 }
             }
@@ -130,10 +136,13 @@ final class NumberFormat {
     private boolean fitsGroups(String whole) {
         String[] given = whole.isEmpty() ? new String[0] : whole.split(",", -1);
         int missing = groups.size() - given.length;
-        return missing >= 0 && IntStream.range(0, groups.size()).allMatch(i -> {
-            int length = i < missing ? 0 : given[i - missing].length();
-            return groups.get(i).startsWith("0") ? length == groups.get(i).length() : length <= groups.get(i).length();
-        });
+        return missing >= 0
+                && IntStream.range(0, groups.size()).allMatch(i -> {
+                    int length = i < missing ? 0 : given[i - missing].length();
+                    return groups.get(i).startsWith("0")
+                            ? length == groups.get(i).length()
+                            : length <= groups.get(i).length();
+                });
     }
 
     private int wholeDigits() {
@@ -144,10 +153,23 @@ final class NumberFormat {
         checkNot(format, "^$", "EMPTY", "The number format string cannot be empty.");
         checkNot(format, "^[^09]*$", "WRONG_NUM_DIGIT", "The format string requires at least one number digit.");
         checkNot(format, "[09].*\\$", "CUR_MUST_BEFORE_DIGIT", "Currency characters must appear before digits.");
-        checkNot(format, "\\..*\\$", "CUR_MUST_BEFORE_DEC", "Currency characters must appear before any decimal point.");
-        checkNot(format, "^[^.]*((?<![09]),|,(?![09]))", "CONT_THOUSANDS_SEPS", "Thousands separators must have digits in between them.");
-        checkNot(format, "\\..*,", "THOUSANDS_SEPS_MUST_BEFORE_DEC", "Thousands separators may not appear after the decimal point.");
-        checkNot(format, "(\\.|S|MI|\\$|PR).*\\1", "WRONG_NUM_TOKEN", "At most one of each sign, point and currency is allowed.");
+        checkNot(
+                format, "\\..*\\$", "CUR_MUST_BEFORE_DEC", "Currency characters must appear before any decimal point.");
+        checkNot(
+                format,
+                "^[^.]*((?<![09]),|,(?![09]))",
+                "CONT_THOUSANDS_SEPS",
+                "Thousands separators must have digits in between them.");
+        checkNot(
+                format,
+                "\\..*,",
+                "THOUSANDS_SEPS_MUST_BEFORE_DEC",
+                "Thousands separators may not appear after the decimal point.");
+        checkNot(
+                format,
+                "(\\.|S|MI|\\$|PR).*\\1",
+                "WRONG_NUM_TOKEN",
+                "At most one of each sign, point and currency is allowed.");
     }
 
     private void checkNot(String format, String fault, String subclass, String reason) {

@@ -41,31 +41,46 @@ public final class PatternFunctions {
     public static List<Builtin> rows() {
         return List.of(
                 function("like", STRING).alias("ilike").arity(2, 3).rule(PatternFunctions::like),
-                function("regexp_count", STRING, STRING).rule(search(INT, (m, a) -> m.results().count())),
+                function("regexp_count", STRING, STRING)
+                        .rule(search(INT, (m, a) -> m.results().count())),
                 function("regexp_extract", STRING, STRING, INT)
                         .defaults(literal(1))
                         .rule(search(STRING, (m, a) -> m.find() ? group(m, a.intAt(2)) : "")),
                 function("regexp_extract_all", STRING, STRING, INT)
                         .defaults(literal(1))
-                        .rule(search(STRINGS, (m, a) -> m.results().map(match -> group(match, a.intAt(2))).toList())),
-                function("regexp_instr", STRING, STRING, INT).defaults(literal(0)).rule(search(INT, (m, a) -> m.find() ? m.start() + 1 : 0)),
-                function("regexp_replace", STRING, STRING, STRING, INT).defaults(literal(1)).rule(PatternFunctions::replace),
-                function("regexp_substr", STRING, STRING).rule(search(STRING, (m, a) -> m.find() && m.end() > m.start() ? m.group() : null)),
+                        .rule(search(
+                                STRINGS,
+                                (m, a) -> m.results()
+                                        .map(match -> group(match, a.intAt(2)))
+                                        .toList())),
+                function("regexp_instr", STRING, STRING, INT)
+                        .defaults(literal(0))
+                        .rule(search(INT, (m, a) -> m.find() ? m.start() + 1 : 0)),
+                function("regexp_replace", STRING, STRING, STRING, INT)
+                        .defaults(literal(1))
+                        .rule(PatternFunctions::replace),
+                function("regexp_substr", STRING, STRING)
+                        .rule(search(STRING, (m, a) -> m.find() && m.end() > m.start() ? m.group() : null)),
                 function("rlike", STRING, STRING).alias("regexp", "regexp_like").rule(PatternFunctions::matches),
-                function("split", STRING, STRING, INT).defaults(literal(-1)).rule(search(STRINGS, PatternFunctions::split)));
+                function("split", STRING, STRING, INT)
+                        .defaults(literal(-1))
+                        .rule(search(STRINGS, PatternFunctions::split)));
     }
 
     private static Function<Call, Expr> search(DataType type, Search search) {
         return call -> {
             String name = call.name();
             Recent<Pattern> patterns = new Recent<>(regex -> compile(regex, name));
-            return call.java(type, a -> {
-                try {
-                    return search.apply(patterns.get(a.string(1)).matcher(a.string(0)), a);
-                } catch (StackOverflowError e) {
-                    throw SqlError.unsupported("a regular expression that repeats a group this many times");
-                }
-            }, call.args());
+            return call.java(
+                    type,
+                    a -> {
+                        try {
+                            return search.apply(patterns.get(a.string(1)).matcher(a.string(0)), a);
+                        } catch (StackOverflowError e) {
+                            throw SqlError.unsupported("a regular expression that repeats a group this many times");
+                        }
+                    },
+                    call.args());
         };
     }
 
@@ -74,7 +89,10 @@ public final class PatternFunctions {
             return Pattern.compile(regex);
         } catch (PatternSyntaxException e) {
             throw SqlError.of(
-                    "INVALID_PARAMETER_VALUE.PATTERN", "The value of parameter(s) `regexp` in `%s` is invalid: '%s'.", function, regex);
+                    "INVALID_PARAMETER_VALUE.PATTERN",
+                    "The value of parameter(s) `regexp` in `%s` is invalid: '%s'.",
+                    function,
+                    regex);
         }
     }
 
@@ -130,7 +148,8 @@ public final class PatternFunctions {
         if (!a.string(1).isEmpty() || text.isEmpty()) {
             return Arrays.asList(matcher.pattern().split(text, limit));
         }
-        List<String> characters = text.codePoints().mapToObj(Character::toString).toList();
+        List<String> characters =
+                text.codePoints().mapToObj(Character::toString).toList();
         if (limit < 0 || limit >= characters.size()) {
             return characters;
         }
@@ -145,12 +164,16 @@ public final class PatternFunctions {
             throw SqlError.of("INVALID_ESCAPE_CHAR", "`EscapeChar` should be a string literal of length one.");
         }
         boolean caseless = call.name().equals("ilike");
-        call.showAs(caseless
-                ? "ilike(" + call.text(0) + ", " + call.text(1) + ")"
-                : call.text(0) + " LIKE " + call.text(1) + (escape.equals("\\") ? "" : " ESCAPE '" + escape + "'"));
+        call.showAs(
+                caseless
+                        ? "ilike(" + call.text(0) + ", " + call.text(1) + ")"
+                        : call.text(0) + " LIKE " + call.text(1)
+                                + (escape.equals("\\") ? "" : " ESCAPE '" + escape + "'"));
         Expr text = caseless ? call.invoke("lower", call.arg(0)) : call.arg(0);
         Expr pattern = caseless ? call.invoke("lower", call.arg(1)) : call.arg(1);
-        if (pattern instanceof Expr.Literal literal && literal.value() instanceof String known && !known.contains(escape)) {
+        if (pattern instanceof Expr.Literal literal
+                && literal.value() instanceof String known
+                && !known.contains(escape)) {
             return sql(BOOLEAN, "$1 LIKE $2", text, pattern);
         }
         Recent<LikePattern> patterns = new Recent<>(source -> new LikePattern(source, escape.charAt(0)));

@@ -36,32 +36,62 @@ public final class StringFunctions {
 
     public static List<Builtin> rows() {
         return List.of(
-                function("bit_length").arity(1).rule(call -> sql(INT, "8 * $1", call.forward("octet_length").expr())),
+                function("bit_length")
+                        .arity(1)
+                        .rule(call ->
+                                sql(INT, "8 * $1", call.forward("octet_length").expr())),
                 function("btrim").arity(1, 2).rule(call -> trim(call, 0, "trim")),
                 function("concat").arity(0, MANY).rule(StringFunctions::concat),
                 function("concat_ws").arity(1, MANY).rule(StringFunctions::concatWithSeparator),
                 function("contains").arity(2).rule(call -> test(call, "contains", String::contains)),
                 function("endswith").arity(2).rule(call -> test(call, "ends_with", String::endsWith)),
                 function("instr", STRING, STRING).sql(INT, "instr($1, $2)"),
-                function("left").arity(2).rule(call -> call.invoke("substr", textOrBytes(call, 0), literal(1), call.as(1, INT))),
-                function("length").alias("len", "char_length", "character_length").arity(1).rule(call -> measure(call, "length")),
-                function("locate", STRING, STRING, INT).alias("position", "charindex").defaults(literal(1)).rule(StringFunctions::locate),
-                function("lower", STRING).alias("lcase").rule(call -> changeCase(call, "lower", s -> s.toLowerCase(Locale.ROOT))),
+                function("left")
+                        .arity(2)
+                        .rule(call -> call.invoke("substr", textOrBytes(call, 0), literal(1), call.as(1, INT))),
+                function("length")
+                        .alias("len", "char_length", "character_length")
+                        .arity(1)
+                        .rule(call -> measure(call, "length")),
+                function("locate", STRING, STRING, INT)
+                        .alias("position", "charindex")
+                        .defaults(literal(1))
+                        .rule(StringFunctions::locate),
+                function("lower", STRING)
+                        .alias("lcase")
+                        .rule(call -> changeCase(call, "lower", s -> s.toLowerCase(Locale.ROOT))),
                 function("lpad").alias("rpad").arity(2, 3).rule(StringFunctions::pad),
                 function("octet_length").arity(1).rule(call -> measure(call, "strlen")),
                 function("overlay").arity(4).defaults(literal(-1)).rule(StringFunctions::overlay),
                 function("repeat", STRING, INT).java(STRING, a -> Text.repeat(a.string(0), a.intAt(1))),
-                function("replace", STRING, STRING, STRING).defaults(literal("")).sql(STRING, "replace($1, $2, $3)"),
+                function("replace", STRING, STRING, STRING)
+                        .defaults(literal(""))
+                        .sql(STRING, "replace($1, $2, $3)"),
                 function("reverse").arity(1).rule(StringFunctions::reverse),
                 function("right", STRING, INT)
-                        .java(STRING, a -> a.intAt(1) <= 0 ? "" : Text.substring(a.string(0), -a.intAt(1), Integer.MAX_VALUE)),
+                        .java(
+                                STRING,
+                                a -> a.intAt(1) <= 0
+                                        ? ""
+                                        : Text.substring(a.string(0), -a.intAt(1), Integer.MAX_VALUE)),
                 function("space", INT).java(STRING, a -> Text.repeat(" ", a.intAt(0))),
-                function("split_part", STRING, STRING, INT).java(STRING, a -> splitPart(a.string(0), a.string(1), a.intAt(2))),
+                function("split_part", STRING, STRING, INT)
+                        .java(STRING, a -> splitPart(a.string(0), a.string(1), a.intAt(2))),
                 function("startswith").arity(2).rule(call -> test(call, "starts_with", String::startsWith)),
-                function("substring").alias("substr").arity(3).defaults(literal(Integer.MAX_VALUE)).rule(StringFunctions::substring),
-                function("substring_index", STRING, STRING, INT).java(STRING, a -> substringIndex(a.string(0), a.string(1), a.intAt(2))),
-                function("trim").alias("ltrim", "rtrim").arity(1, 2).rule(call -> trim(call, call.size() - 1, call.name())),
-                function("upper", STRING).alias("ucase").rule(call -> changeCase(call, "upper", s -> s.toUpperCase(Locale.ROOT))));
+                function("substring")
+                        .alias("substr")
+                        .arity(3)
+                        .defaults(literal(Integer.MAX_VALUE))
+                        .rule(StringFunctions::substring),
+                function("substring_index", STRING, STRING, INT)
+                        .java(STRING, a -> substringIndex(a.string(0), a.string(1), a.intAt(2))),
+                function("trim")
+                        .alias("ltrim", "rtrim")
+                        .arity(1, 2)
+                        .rule(call -> trim(call, call.size() - 1, call.name())),
+                function("upper", STRING)
+                        .alias("ucase")
+                        .rule(call -> changeCase(call, "upper", s -> s.toUpperCase(Locale.ROOT))));
     }
 
     private static Expr textOrBytes(Call call, int index) {
@@ -80,7 +110,11 @@ public final class StringFunctions {
     private static Expr changeCase(Call call, String function, UnaryOperator<String> change) {
         Expr general = call.java(STRING, a -> change.apply(a.string(0)), call.arg(0));
         if (call.arg(0) instanceof Expr.Column) {
-            return exact(STRING, "CASE WHEN strlen($1) <> length($1) THEN $2 ELSE " + function + "($1) END", call.arg(0), general);
+            return exact(
+                    STRING,
+                    "CASE WHEN strlen($1) <> length($1) THEN $2 ELSE " + function + "($1) END",
+                    call.arg(0),
+                    general);
         }
         return general;
     }
@@ -90,8 +124,10 @@ public final class StringFunctions {
         if (given.stream().anyMatch(part -> part.type().kind() == Kind.ARRAY)) {
             return call.forward("array concat").expr();
         }
-        DataType type = !given.isEmpty() && given.stream().allMatch(part -> part.type().equals(BINARY)) ? BINARY : STRING;
-        List<Expr> parts = IntStream.range(0, call.size()).mapToObj(i -> call.as(i, type)).toList();
+        DataType type =
+                !given.isEmpty() && given.stream().allMatch(part -> part.type().equals(BINARY)) ? BINARY : STRING;
+        List<Expr> parts =
+                IntStream.range(0, call.size()).mapToObj(i -> call.as(i, type)).toList();
         if (type.equals(STRING) && parts.stream().allMatch(Expr.Literal.class::isInstance)) {
             return call.java(STRING, a -> a.all().stream().map(String::valueOf).collect(Collectors.joining()), parts);
         }
@@ -111,12 +147,18 @@ public final class StringFunctions {
         if (parts.size() > 1 && parts.stream().allMatch(part -> part.type().equals(STRING))) {
             return sql(STRING, "concat_ws($*)", parts);
         }
-        return call.javaOnNulls(STRING, a -> a.isNull(0) ? null : a.all().stream()
-                .skip(1)
-                .flatMap(part -> part instanceof List<?> items ? items.stream() : Stream.ofNullable(part))
-                .filter(Objects::nonNull)
-                .map(String::valueOf)
-                .collect(Collectors.joining(a.string(0))), parts);
+        return call.javaOnNulls(
+                STRING,
+                a -> a.isNull(0)
+                        ? null
+                        : a.all().stream()
+                                .skip(1)
+                                .flatMap(part ->
+                                        part instanceof List<?> items ? items.stream() : Stream.ofNullable(part))
+                                .filter(Objects::nonNull)
+                                .map(String::valueOf)
+                                .collect(Collectors.joining(a.string(0))),
+                parts);
     }
 
     private static Expr test(Call call, String function, BiPredicate<String, String> test) {
@@ -130,16 +172,19 @@ public final class StringFunctions {
         if (call.arg(2).equals(literal(1))) {
             return sql(INT, "instr($2, $1)", call.arg(0), call.arg(1));
         }
-        return call.javaOnNulls(INT, a -> {
-            if (a.isNull(2) || a.anyNull()) {
-                return a.isNull(2) ? 0 : null;
-            }
-            if (a.intAt(2) < 1 || a.string(0).isEmpty()) {
-                return a.intAt(2) < 1 ? 0 : 1;
-            }
-            int found = a.string(1).indexOf(a.string(0), Text.offset(a.string(1), a.intAt(2) - 1L));
-            return found < 0 ? 0 : a.string(1).codePointCount(0, found) + 1;
-        }, call.args());
+        return call.javaOnNulls(
+                INT,
+                a -> {
+                    if (a.isNull(2) || a.anyNull()) {
+                        return a.isNull(2) ? 0 : null;
+                    }
+                    if (a.intAt(2) < 1 || a.string(0).isEmpty()) {
+                        return a.intAt(2) < 1 ? 0 : 1;
+                    }
+                    int found = a.string(1).indexOf(a.string(0), Text.offset(a.string(1), a.intAt(2) - 1L));
+                    return found < 0 ? 0 : a.string(1).codePointCount(0, found) + 1;
+                },
+                call.args());
     }
 
     private static Expr pad(Call call) {
@@ -170,14 +215,17 @@ public final class StringFunctions {
             throw call.typeError("DATA_DIFF_TYPES", "Input to `overlay` should all be the same type.");
         }
         if (isBinary(call, 0)) {
-            return call.java(BINARY, a -> Text.asBytes(overlay(Text.asChars(a.bytes(0)), Text.asChars(a.bytes(1)), a)), args);
+            return call.java(
+                    BINARY, a -> Text.asBytes(overlay(Text.asChars(a.bytes(0)), Text.asChars(a.bytes(1)), a)), args);
         }
         return call.java(STRING, a -> overlay(a.string(0), a.string(1), a), args);
     }
 
     private static String overlay(String text, String inserted, Args a) {
         int replaced = a.intAt(3) >= 0 ? a.intAt(3) : Text.length(inserted);
-        return Text.substring(text, 1, a.intAt(2) - 1) + inserted + Text.substring(text, a.intAt(2) + replaced, Integer.MAX_VALUE);
+        return Text.substring(text, 1, a.intAt(2) - 1)
+                + inserted
+                + Text.substring(text, a.intAt(2) + replaced, Integer.MAX_VALUE);
     }
 
     private static Expr reverse(Call call) {
@@ -199,7 +247,10 @@ public final class StringFunctions {
             return sql(STRING, "substring($1, $2, $3)", args);
         }
         // DuckDB counts position 0 as before the string, and a negative length backwards.
-        return sql(STRING, "substring($1, CASE WHEN $2 = 0 THEN 1 ELSE $2 END, CASE WHEN $3 < 0 THEN 0 ELSE $3 END)", args);
+        return sql(
+                STRING,
+                "substring($1, CASE WHEN $2 = 0 THEN 1 ELSE $2 END, CASE WHEN $3 < 0 THEN 0 ELSE $3 END)",
+                args);
     }
 
     private static boolean isPositive(Expr value) {

@@ -33,25 +33,32 @@ public final class TextFunctions {
     public static List<Builtin> rows() {
         return List.of(
                 function("ascii", STRING).sql(INT, "ascii($1)"),
-                function("char", BIGINT).alias("chr").java(STRING, a -> a.longAt(0) < 0 ? "" : Character.toString((int) (a.longAt(0) & 0xFF))),
+                function("char", BIGINT)
+                        .alias("chr")
+                        .java(STRING, a -> a.longAt(0) < 0 ? "" : Character.toString((int) (a.longAt(0) & 0xFF))),
                 function("collate", STRING, STRING).rule(TextFunctions::collate),
                 function("collation", STRING).rule(call -> literal("SYSTEM.BUILTIN.UTF8_BINARY")),
                 function("elt").arity(2, MANY).rule(TextFunctions::elt),
-                function("find_in_set", STRING, STRING).java(INT, a -> Arrays.asList(a.string(1).split(",", -1)).indexOf(a.string(0)) + 1),
+                function("find_in_set", STRING, STRING)
+                        .java(
+                                INT,
+                                a -> Arrays.asList(a.string(1).split(",", -1)).indexOf(a.string(0)) + 1),
                 function("initcap", STRING).java(STRING, a -> capitalize(a.string(0))),
                 function("levenshtein", STRING, STRING, INT).arity(2, 3).java(INT, TextFunctions::levenshtein),
                 function("luhn_check", STRING).java(BOOLEAN, a -> passesLuhn(a.string(0))),
                 function("mask")
-.arity(5)
+                        .arity(5)
                         .defaults(literal("X"), literal("x"), literal("n"), nullOf(STRING))
                         .parameters("str", "upperChar", "lowerChar", "digitChar", "otherChar")
                         .rule(TextFunctions::mask),
                 function("quote", STRING).java(STRING, a -> "'" + a.string(0).replace("'", "\\'") + "'"),
                 function("sentences", STRING, STRING, STRING)
                         .defaults(literal(""), literal(""))
-                        .rule(call -> call.javaOnNulls(DataType.array(DataType.array(STRING)), TextFunctions::sentences, call.args())),
+                        .rule(call -> call.javaOnNulls(
+                                DataType.array(DataType.array(STRING)), TextFunctions::sentences, call.args())),
                 function("soundex", STRING).java(STRING, a -> soundex(a.string(0))),
-                function("translate", STRING, STRING, STRING).java(STRING, a -> translate(a.string(0), a.string(1), a.string(2))));
+                function("translate", STRING, STRING, STRING)
+                        .java(STRING, a -> translate(a.string(0), a.string(1), a.string(2))));
     }
 
     private static Expr collate(Call call) {
@@ -63,15 +70,24 @@ public final class TextFunctions {
     }
 
     private static Expr elt(Call call) {
-        DataType type = call.args().stream().skip(1).allMatch(item -> item.type().equals(BINARY)) ? BINARY : STRING;
-        List<Expr> args = IntStream.range(0, call.size()).mapToObj(i -> call.as(i, i == 0 ? INT : type)).toList();
-        return call.javaOnNulls(type, a -> {
-            if (!a.isNull(0) && (a.intAt(0) < 1 || a.intAt(0) >= a.size())) {
-                throw SqlError.of(
-                        "INVALID_ARRAY_INDEX", "The index %d is out of bounds. The array has %d elements.", a.intAt(0), a.size() - 1);
-            }
-            return a.isNull(0) ? null : a.nullable(a.intAt(0));
-        }, args);
+        DataType type =
+                call.args().stream().skip(1).allMatch(item -> item.type().equals(BINARY)) ? BINARY : STRING;
+        List<Expr> args = IntStream.range(0, call.size())
+                .mapToObj(i -> call.as(i, i == 0 ? INT : type))
+                .toList();
+        return call.javaOnNulls(
+                type,
+                a -> {
+                    if (!a.isNull(0) && (a.intAt(0) < 1 || a.intAt(0) >= a.size())) {
+                        throw SqlError.of(
+                                "INVALID_ARRAY_INDEX",
+                                "The index %d is out of bounds. The array has %d elements.",
+                                a.intAt(0),
+                                a.size() - 1);
+                    }
+                    return a.isNull(0) ? null : a.nullable(a.intAt(0));
+                },
+                args);
     }
 
     private static String capitalize(String text) {
@@ -121,30 +137,35 @@ public final class TextFunctions {
                 throw call.typeError("INPUT_SIZE_NOT_ONE", "Length of each replacement should be 1.");
             }
         }
-        return call.javaOnNulls(STRING, a -> {
-            if (a.isNull(0)) {
-                return null;
-            }
-            StringBuilder masked = new StringBuilder();
-            for (char c : a.string(0).toCharArray()) {
-                int index =
-                        switch (Character.getType(c)) {
+        return call.javaOnNulls(
+                STRING,
+                a -> {
+                    if (a.isNull(0)) {
+                        return null;
+                    }
+                    StringBuilder masked = new StringBuilder();
+                    for (char c : a.string(0).toCharArray()) {
+                        int index = switch (Character.getType(c)) {
                             case Character.UPPERCASE_LETTER -> 1;
                             case Character.LOWERCASE_LETTER -> 2;
                             case Character.DECIMAL_DIGIT_NUMBER -> 3;
                             default -> 4;
                         };
-                masked.append(a.isNull(index) ? String.valueOf(c) : a.string(index));
-            }
-            return masked.toString();
-        }, IntStream.range(0, call.size()).mapToObj(i -> call.exactly(i, STRING)).toList());
+                        masked.append(a.isNull(index) ? String.valueOf(c) : a.string(index));
+                    }
+                    return masked.toString();
+                },
+                IntStream.range(0, call.size())
+                        .mapToObj(i -> call.exactly(i, STRING))
+                        .toList());
     }
 
     private static @Nullable List<List<String>> sentences(Args a) {
         if (a.isNull(0)) {
             return null;
         }
-        Locale locale = a.isNull(1) ? Locale.US : Locale.forLanguageTag(a.string(1) + (a.isNull(2) ? "" : "-" + a.string(2)));
+        Locale locale =
+                a.isNull(1) ? Locale.US : Locale.forLanguageTag(a.string(1) + (a.isNull(2) ? "" : "-" + a.string(2)));
         return pieces(a.string(0), BreakIterator.getSentenceInstance(locale)).stream()
                 .map(sentence -> pieces(sentence, BreakIterator.getWordInstance(locale)).stream()
                         .filter(word -> Character.isLetterOrDigit(word.charAt(0)))

@@ -3,7 +3,6 @@ package dev.minilake.internal.sql.function.all;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.minilake.internal.sql.function.Builtin;
-import dev.minilake.internal.sql.function.Functions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,13 +20,15 @@ class BuiltinsTest {
             # Functions
 
             The built-in functions, by family. They take the arguments and give the types that Databricks' SQL reference
-            describes; [sql.md](sql.md) lists the differences. This page is generated from the function tables:
-            `mvn test -pl minilake-core -am -Dtest=BuiltinsTest -Dsurefire.failIfNoSpecifiedTests=false -Dminilake.updateDocs`.
+            describes; [sql.md](sql.md) lists the differences. `BuiltinsTest` generates this page from the function
+            tables when it is run with `-Dminilake.updateDocs`.
             """;
 
     @Test
     void noTwoFunctionsShareAName() {
-        assertThat(allRows().flatMap(row -> row.names().stream())).doesNotHaveDuplicates().hasSizeGreaterThan(400);
+        assertThat(allRows().flatMap(row -> row.names().stream()))
+                .doesNotHaveDuplicates()
+                .hasSizeGreaterThan(400);
     }
 
     @Test
@@ -45,7 +46,8 @@ class BuiltinsTest {
     private static String page() {
         StringBuilder page = new StringBuilder(INTRODUCTION);
         Map<String, List<Builtin>> families = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        Builtins.FAMILIES.forEach(family -> families.put(family.title(), family.rows().get()));
+        Builtins.FAMILIES.forEach(
+                family -> families.put(family.title(), family.rows().get()));
         families.forEach((title, rows) -> {
             String names = names(rows.stream().filter(row -> row.refusal() == null));
             if (!names.isEmpty()) {
