@@ -331,6 +331,9 @@ final class Expressions {
     /** The last field of a path, which names its column. */
     static String lastField(Expression.JsonPath node) {
         String fields = node.path().replaceAll("(\\[[0-9*]+])+$", "");
+        if (fields.endsWith("`")) {
+            return fields.substring(fields.lastIndexOf(".`") + 2, fields.length() - 1);
+        }
         return fields.endsWith("']")
                 ? fields.substring(fields.lastIndexOf("['") + 2, fields.length() - 2)
                 : fields.substring(fields.lastIndexOf('.') + 1);

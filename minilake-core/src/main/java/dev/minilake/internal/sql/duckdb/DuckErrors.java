@@ -14,8 +14,9 @@ public final class DuckErrors {
     /** The class of an error that running the statement again may avoid. */
     public static final String CONFLICT = "DELTA_CONCURRENT_WRITE";
 
+    // The driver cuts the end off a message with characters beyond the BMP, so the last mark may be missing.
     private static final Pattern MARKED =
-            Pattern.compile("^[^\\n]*?Error: (?:\\S+Failure: )?%1$s([A-Z_.0-9]+)%1$s((?s).*)%1$s"
+            Pattern.compile("^[^\\n]*?Error: (?:\\S+Failure: )?%1$s([A-Z_.0-9]+)%1$s((?s).*(?=%1$s)|(?s).*)"
                     .replace("%1$s", "" + Exprs.ERROR_MARK));
 
     private record Rule(Pattern sign, String errorClass, String message) {

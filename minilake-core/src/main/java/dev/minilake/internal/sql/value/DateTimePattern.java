@@ -32,9 +32,9 @@ public final class DateTimePattern {
         String letters = pattern.replaceAll("'[^']*'", " ");
         check(pattern, letters, parsing);
         try {
-            // When it parses, Spark drops an escaped quote at the very end.
-            this.formatter =
-                    build(parsing ? pattern.replaceFirst("(?<!')''$", "") : pattern, letters.contains("G"), parsing);
+            // When it parses with a pattern that has an S, Spark drops an escaped quote at the very end.
+            String kept = parsing && pattern.contains("S") ? pattern.replaceFirst("(?<!')''$", "") : pattern;
+            this.formatter = build(kept, letters.contains("G"), parsing);
         } catch (IllegalArgumentException e) {
             throw invalid(pattern, "WITH_SUGGESTION");
         }

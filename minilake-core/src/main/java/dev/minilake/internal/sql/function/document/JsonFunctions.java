@@ -68,7 +68,9 @@ public final class JsonFunctions {
     }
 
     private static Expr extract(Call call) {
-        String text = call.requiredConstant(1, STRING).toString();
+        String written = call.requiredConstant(1, STRING).toString();
+        // In a variant, a dot separates fields even inside back quotes.
+        String text = call.type(0).equals(VARIANT) ? written.replaceAll("\\.`([^`\\[]*)`", ".$1") : written;
         Path path = Path.parse(text, Path.COLON);
         if (path == null
                 || (call.type(0).equals(VARIANT) && path.steps().stream().anyMatch(Path.Step::isWildcard))) {
