@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 /** A path into a document, such as {@code $.a['b'][0][*]}. */
 record Path(List<Step> steps) {
     /** The paths of {@code get_json_object}. */
-    static final Pattern JSON = Pattern.compile(
-            "\\G(?:\\[(?<index>\\d{1,9}|\\*)]|\\.(?<name>[^.\\[]+)|\\['(?<single>[^'?]+)']"
+    static final Pattern JSON =
+            Pattern.compile("\\G(?:\\[(?<index>\\d{1,9}|\\*)]|\\.(?<name>[^.\\[]+)|\\['(?<single>[^'?]+)']"
                     + "|(?!)(?<double>)(?<quoted>))");
 
     /** The paths of {@code variant_get}. */
-    static final Pattern VARIANT_GET = Pattern.compile(
-            "\\G(?:\\[(?<index>\\d{1,9})]|\\.(?<name>[^.\\[]+)|\\['(?<single>[^']*)']"
+    static final Pattern VARIANT_GET =
+            Pattern.compile("\\G(?:\\[(?<index>\\d{1,9})]|\\.(?<name>[^.\\[]+)|\\['(?<single>[^']*)']"
                     + "|\\[\"(?<double>[^\"]*)\"]|(?!)(?<quoted>))");
 
     /** The paths that the parser makes of {@code column:path}. */
