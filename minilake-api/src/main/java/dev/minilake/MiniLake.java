@@ -69,6 +69,9 @@ public interface MiniLake extends AutoCloseable {
     /** The Statement Execution API. */
     Statements statements();
 
+    /** The resources of any other kind, such as {@code clusters}. An unknown kind fails, and lists those there are. */
+    Resources resources(String kind);
+
     /** The caller and the workspace. */
     Identity identity();
 

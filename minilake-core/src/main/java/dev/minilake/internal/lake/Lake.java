@@ -1,5 +1,9 @@
 package dev.minilake.internal.lake;
 
+import dev.minilake.Resources;
+import dev.minilake.internal.resource.ResourceContext;
+import dev.minilake.internal.resource.ResourceKind;
+import dev.minilake.internal.resource.ResourceRegistry;
 import dev.minilake.Doc;
 import dev.minilake.LakeSettings;
 import dev.minilake.MiniLake;
@@ -59,6 +63,7 @@ final class Lake implements MiniLake {
     private final WarehouseService warehouses;
     private final StatementService statements;
     private final SavedQueryService queries;
+    private final ResourceRegistry resources;
     private final JobService jobs;
     private final IdentityService identity = new IdentityService();
 
@@ -83,6 +88,7 @@ final class Lake implements MiniLake {
         warehouses = register(new WarehouseService(store, ids));
         statements = register(new StatementService(warehouses, sessions, directory, ids, clock));
         queries = new SavedQueryService(store, warehouses, ids, clock);
+        resources = new ResourceRegistry(() -> resourceKinds(new ResourceContext(store, ids, clock, this::caller)));
         jobs = register(new JobService(store, List.of(new SqlTaskKind(sessions, warehouses, queries)), clock));
     }
 
@@ -148,6 +154,12 @@ final class Lake implements MiniLake {
     }
 
     @Override
+    public Resources resources(String kind) {
+        engine.requireOpen();
+        return resources.get(kind);
+    }
+
+    @Override
     public Identity identity() {
         return identity;
     }
@@ -186,6 +198,15 @@ final class Lake implements MiniLake {
     @Override
     public String toString() {
         return "MiniLake[" + (directory.durable() ? directory.root() : "temporary") + ", " + sql.namespace() + "]";
+    }
+
+    private String caller() {
+        return Ids.USER_NAME;
+    }
+
+    private List<ResourceKind> resourceKinds(ResourceContext context) {
+        List<ResourceKind> kinds = new ArrayList<>();
+        return kinds;
     }
 
     /** Makes a service take part in start, reset and close. Register it after those that it uses. */
