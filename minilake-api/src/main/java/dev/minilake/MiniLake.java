@@ -4,6 +4,9 @@ import dev.minilake.catalog.Catalogs;
 import dev.minilake.catalog.Schemas;
 import dev.minilake.catalog.Tables;
 import dev.minilake.catalog.Volumes;
+import dev.minilake.files.Dbfs;
+import dev.minilake.files.VolumeFiles;
+import dev.minilake.files.Workspace;
 import dev.minilake.identity.Identity;
 import dev.minilake.jobs.Jobs;
 import dev.minilake.sql.Dialect;
@@ -53,6 +56,15 @@ public interface MiniLake extends AutoCloseable {
 
     /** Unity Catalog's volumes. */
     Volumes volumes();
+
+    /** The files in volumes. */
+    VolumeFiles files();
+
+    /** The files in DBFS. */
+    Dbfs dbfs();
+
+    /** Notebooks and workspace files. */
+    Workspace workspace();
 
     /** Runs SQL in the lake's own session, which all callers of this method share. */
     Sql sql();

@@ -1,5 +1,7 @@
 package dev.minilake.servlet;
 
+import java.io.InputStream;
+import java.io.OutputStream;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The arguments of one request. */
 final class Call {
@@ -37,6 +40,12 @@ final class Call {
         return address.path().get(template.indexOf("{" + name + "}"));
     }
 
+    /** The segments that the route's last variable matched, as an absolute path. */
+    String rest() {
+        List<String> path = address.path();
+        return "/" + String.join("/", Routes.segments(String.join("/", path.subList(template.size() - 1, path.size()))));
+    }
+
     long pathNumber(String name) {
         return Doc.of(name, path(name)).number(name);
     }
@@ -53,18 +62,44 @@ final class Call {
     /** The query's parameters over the body's fields: clients send the arguments of a GET or DELETE either way. */
     Doc arguments() {
         if (arguments == null) {
-            Map<String, String> parameters = new LinkedHashMap<>();
-            for (String pair :
-                    Objects.requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
-                int equals = pair.indexOf('=');
-                if (equals > 0 && equals < pair.length() - 1) {
-                    parameters.put(
-                            Address.decode(pair.substring(0, equals)), Address.decode(pair.substring(equals + 1)));
-                }
-            }
-            arguments = body().merge(Doc.from(parameters));
+            arguments = body().merge(query());
         }
         return arguments;
+    }
+
+    Doc query() {
+        Map<String, String> parameters = new LinkedHashMap<>();
+        for (String pair :
+                Objects.requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
+            int equals = pair.indexOf('=');
+            if (equals > 0 && equals < pair.length() - 1) {
+                parameters.put(Address.decode(pair.substring(0, equals)), Address.decode(pair.substring(equals + 1)));
+            }
+        }
+        return Doc.from(parameters);
+    }
+
+    /** The body as it arrives. */
+    InputStream stream() {
+        String encoding = request.getHeader("Content-Encoding");
+        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+            throw new MiniLakeException(
+                    ErrorCode.MALFORMED_REQUEST, "Send the body without Content-Encoding " + encoding + ".");
+        }
+        try {
+            return request.getInputStream();
+        } catch (IOException e) {
+            throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "The request body cannot be read.", e);
+        }
+    }
+
+    /** Skips the rest of the body: a client that is still sending would not hear the answer. */
+    void drain() {
+        try {
+            request.getInputStream().transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            LoggerFactory.getLogger(Call.class).debug("The client left before its body ended", e);
+        }
     }
 
     String text(String name) {
@@ -107,15 +142,10 @@ final class Call {
     }
 
     private String readBody() {
-        String encoding = request.getHeader("Content-Encoding");
-        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
-            throw new MiniLakeException(
-                    ErrorCode.MALFORMED_REQUEST, "Send the body without Content-Encoding " + encoding + ".");
-        }
         long declared = request.getContentLengthLong();
         requireWithinLimit(declared);
         try {
-            byte[] bytes = request.getInputStream().readNBytes(declared < 0 ? MAX_BODY_BYTES + 1 : (int) declared);
+            byte[] bytes = stream().readNBytes(declared < 0 ? MAX_BODY_BYTES + 1 : (int) declared);
             requireWithinLimit(bytes.length);
             return StandardCharsets.UTF_8
                     .newDecoder()

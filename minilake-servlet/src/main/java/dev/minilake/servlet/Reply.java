@@ -1,5 +1,6 @@
 package dev.minilake.servlet;
 
+import java.io.InputStream;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
@@ -23,7 +24,17 @@ interface Reply {
         };
     }
 
-    private static Reply error(int status, ErrorCode code, String message) {
+    /** Sends a stream as bytes that no browser will render, and closes it. */
+    static Reply download(InputStream content) {
+        return response -> {
+            try (InputStream in = content) {
+                response.setContentType("application/octet-stream");
+                in.transferTo(response.getOutputStream());
+            }
+        };
+    }
+
+    static Reply error(int status, ErrorCode code, String message) {
         return response -> {
             response.setStatus(status);
             if (code == ErrorCode.NOT_IMPLEMENTED) {

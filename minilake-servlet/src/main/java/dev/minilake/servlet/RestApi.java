@@ -20,6 +20,9 @@ final class RestApi {
         AdminRoutes.add(routes, lake);
         IdentityRoutes.add(routes, lake.identity());
         CatalogRoutes.add(routes, lake);
+        FileRoutes.add(routes, lake.files());
+        DbfsRoutes.add(routes, lake.dbfs());
+        WorkspaceRoutes.add(routes, lake.workspace());
         WarehouseRoutes.add(routes, lake.warehouses());
         StatementRoutes.add(routes, lake.statements(), lake.settings().clock());
         QueryRoutes.add(routes, lake.queries());
@@ -64,6 +67,13 @@ final class RestApi {
                     "MiniLake does not implement " + verb + " /" + String.join("/", address.path()) + ".");
         }
         Call call = new Call(request, address, route.template());
+        if (route.streamed()) {
+            try {
+                return route.handler().apply(call);
+            } finally {
+                call.drain();
+            }
+        }
         // Read even where it is not needed: a fault in it is then always reported, and the connection stays usable.
         call.body();
         return route.handler().apply(call);

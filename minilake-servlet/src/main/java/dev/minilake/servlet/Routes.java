@@ -12,12 +12,16 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The route table. A segment written {@code {name}} matches any one segment, though a literal one is tried first. */
+/**
+ * The route table. A segment written {@code {name}} matches any one segment, though a literal one is tried first; a
+ * last one written {@code {name...}} matches all that remain.
+ */
 final class Routes {
     private static final String VARIABLE = "{}";
+    private static final String REST = "{...}";
 
-    /** What answers a verb on a path. */
-    record Route(List<String> template, Function<Call, Reply> handler) {}
+    /** What answers a verb on a path. A {@code streamed} route reads the body itself. */
+    record Route(List<String> template, boolean streamed, Function<Call, Reply> handler) {}
 
     private static final class Node {
         final Map<String, Node> children = new HashMap<>();
@@ -55,7 +59,8 @@ final class Routes {
             return node.routesByVerb.get(verb);
         }
         Route literal = find(node.children.get(path.get(depth)), verb, path, depth + 1);
-        return literal != null ? literal : find(node.children.get(VARIABLE), verb, path, depth + 1);
+        Route found = literal != null ? literal : find(node.children.get(VARIABLE), verb, path, depth + 1);
+        return found != null ? found : find(node.children.get(REST), verb, path, path.size());
     }
 
     /** The segments of a path; doubled and trailing slashes count for nothing. */
@@ -98,13 +103,23 @@ final class Routes {
         }
 
         Group on(String verb, String path, Function<Call, Reply> handler) {
+            return add(verb, path, false, handler);
+        }
+
+        /** A route whose body need not be JSON. */
+        Group streamed(String verb, String path, Function<Call, Reply> handler) {
+            return add(verb, path, true, handler);
+        }
+
+        private Group add(String verb, String path, boolean streamed, Function<Call, Reply> handler) {
             for (String prefix : prefixes) {
                 List<String> template = segments(prefix + path);
                 Node node = root;
                 for (String segment : template) {
-                    node = node.children.computeIfAbsent(segment.startsWith("{") ? VARIABLE : segment, s -> new Node());
+                    String variable = segment.endsWith("...}") ? REST : VARIABLE;
+                    node = node.children.computeIfAbsent(segment.startsWith("{") ? variable : segment, s -> new Node());
                 }
-                if (node.routesByVerb.put(verb, new Route(template, handler)) != null) {
+                if (node.routesByVerb.put(verb, new Route(template, streamed, handler)) != null) {
                     throw new IllegalStateException("Two routes for " + verb + " " + prefix + path);
                 }
             }

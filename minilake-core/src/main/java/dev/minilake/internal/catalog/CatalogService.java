@@ -1,5 +1,6 @@
 package dev.minilake.internal.catalog;
 
+import java.util.function.Consumer;
 import dev.minilake.Doc;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.sql.error.SqlError;
@@ -18,6 +19,7 @@ public final class CatalogService {
     private final Function<Entry, TableStorage> storages;
     private final Clock clock;
     private final Ids ids;
+    private final List<Consumer<Entry>> dropListeners = new ArrayList<>();
 
     /** A catalog whose tables keep their rows where {@code storages} says. */
     public CatalogService(Metastore metastore, Function<Entry, TableStorage> storages, Clock clock, Ids ids) {
@@ -29,6 +31,11 @@ public final class CatalogService {
 
     public Metastore metastore() {
         return metastore;
+    }
+
+    /** Has {@code listener} told of each object that is dropped. Call it while the lake is wired. */
+    public void afterDrop(Consumer<Entry> listener) {
+        dropListeners.add(listener);
     }
 
     public TableStorage storage(Entry table) {
@@ -180,6 +187,7 @@ public final class CatalogService {
             }
             if (kind == Kind.CATALOG) {
                 metastore.dropCatalog(operation, family);
+                dropListeners.forEach(family::forEach);
                 return root;
             }
             operation.transaction(() -> {
@@ -191,6 +199,7 @@ public final class CatalogService {
             if (kind == Kind.SCHEMA) {
                 metastore.dropSchema(operation, name);
             }
+            dropListeners.forEach(family::forEach);
             return root;
         });
     }

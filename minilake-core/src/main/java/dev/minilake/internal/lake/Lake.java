@@ -1,5 +1,12 @@
 package dev.minilake.internal.lake;
 
+import dev.minilake.files.Dbfs;
+import dev.minilake.internal.files.DbfsService;
+import dev.minilake.internal.files.Uploads;
+import dev.minilake.internal.files.VolumeFileService;
+import dev.minilake.files.VolumeFiles;
+import dev.minilake.files.Workspace;
+import dev.minilake.internal.workspace.WorkspaceService;
 import dev.minilake.Resources;
 import dev.minilake.internal.resource.ResourceContext;
 import dev.minilake.internal.resource.ResourceKind;
@@ -58,6 +65,9 @@ final class Lake implements MiniLake {
     private final DocumentStore store;
     private final Engine engine;
     private final CatalogService catalog;
+    private final VolumeFileService files;
+    private final DbfsService dbfs;
+    private final WorkspaceService workspace;
     private final SqlService sessions;
     private final SqlFacade sql;
     private final WarehouseService warehouses;
@@ -83,6 +93,11 @@ final class Lake implements MiniLake {
         Locations locations = new Locations(directory, metastore, settings.allowedRoots());
         Storages storages = new Storages(locations);
         catalog = new CatalogService(metastore, storages::of, clock, ids);
+        Uploads uploads = new Uploads(directory);
+        files = new VolumeFileService(locations, uploads);
+        catalog.afterDrop(files::dropped);
+        dbfs = register(new DbfsService(locations, uploads, clock));
+        workspace = new WorkspaceService(locations, store, uploads);
         sessions = new SqlService(engine, catalog, storages, settings);
         sql = new SqlFacade(sessions);
         warehouses = register(new WarehouseService(store, ids));
@@ -126,6 +141,24 @@ final class Lake implements MiniLake {
     @Override
     public Volumes volumes() {
         return new VolumesFacade(engine, catalog);
+    }
+
+    @Override
+    public VolumeFiles files() {
+        engine.requireOpen();
+        return files;
+    }
+
+    @Override
+    public Dbfs dbfs() {
+        engine.requireOpen();
+        return dbfs;
+    }
+
+    @Override
+    public Workspace workspace() {
+        engine.requireOpen();
+        return workspace;
     }
 
     @Override

@@ -1,0 +1,47 @@
+package dev.minilake.internal.files;
+
+import java.util.ArrayList;
+import java.nio.file.attribute.BasicFileAttributes;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.ErrorCode;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import dev.minilake.internal.location.Location;
+import dev.minilake.MiniLakeException;
+import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+import java.nio.file.Path;
+/** Looks into folders that users and their programs write to. */
+public final class Folders {
+    private Folders() {}
+
+    /** The entries of a folder, by name, but for links that lead out of its root. */
+    public static List<Location> children(Location folder) {
+        List<Location> children = new ArrayList<>();
+        for (Path entry : Disk.list(folder.path())) {
+            try {
+                children.add(folder.child(entry.getFileName().toString()));
+            } catch (MiniLakeException e) {
+                if (e.errorCode() != ErrorCode.PERMISSION_DENIED) {
+                    throw e;
+                }
+            }
+        }
+        return children;
+    }
+
+    /** Empty if nothing is at the path. */
+    public static Optional<BasicFileAttributes> attributes(Path path) {
+        try {
+            return Optional.of(Files.readAttributes(path, BasicFileAttributes.class));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            if (Files.exists(path)) {
+                throw Disk.failure("read", path, e);
+            }
+            return Optional.empty();
+        }
+    }
+}
