@@ -22,7 +22,7 @@ public interface Workspace {
      */
     WorkspaceObject write(String path, InputStream content, boolean overwrite);
 
-    /** Imports as the REST API does: the request has {@code path}, {@code format}, {@code language}, {@code overwrite}. */
+    /** Imports as the REST API does, given {@code path}, {@code format}, {@code language}, {@code overwrite}. */
     WorkspaceObject importObject(Doc request, InputStream content);
 
     /**

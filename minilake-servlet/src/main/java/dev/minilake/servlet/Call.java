@@ -1,7 +1,5 @@
 package dev.minilake.servlet;
 
-import java.io.InputStream;
-import java.io.OutputStream;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
@@ -9,6 +7,8 @@ import dev.minilake.Page;
 import dev.minilake.PageRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -43,7 +43,8 @@ final class Call {
     /** The segments that the route's last variable matched, as an absolute path. */
     String rest() {
         List<String> path = address.path();
-        return "/" + String.join("/", Routes.segments(String.join("/", path.subList(template.size() - 1, path.size()))));
+        return "/"
+                + String.join("/", Routes.segments(String.join("/", path.subList(template.size() - 1, path.size()))));
     }
 
     long pathNumber(String name) {

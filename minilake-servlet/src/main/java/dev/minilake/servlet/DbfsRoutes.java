@@ -1,16 +1,17 @@
 package dev.minilake.servlet;
 
-import java.util.Base64;
-import java.nio.channels.Channels;
-import dev.minilake.files.Dbfs;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.files.Dbfs;
 import dev.minilake.files.FileInfo;
 import java.io.IOException;
-import java.util.List;
-import dev.minilake.MiniLakeException;
-import java.nio.channels.SeekableByteChannel;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.util.Base64;
+import java.util.List;
+
 /** The DBFS API. */
 final class DbfsRoutes {
     private static final int MAX_BLOCK_BYTES = 1 << 20;
@@ -26,7 +27,10 @@ final class DbfsRoutes {
                 .act("POST", "/move", call -> dbfs.move(call.text("source_path"), call.text("destination_path")))
                 .act("POST", "/delete", call -> dbfs.delete(call.text("path"), call.flag("recursive")))
                 .post("/create", call -> Doc.of("handle", dbfs.create(call.text("path"), call.flag("overwrite"))))
-                .act("POST", "/add-block", call -> dbfs.addBlock(call.number("handle"), Upload.base64(call.body(), "data")))
+                .act(
+                        "POST",
+                        "/add-block",
+                        call -> dbfs.addBlock(call.number("handle"), Upload.base64(call.body(), "data")))
                 .act("POST", "/close", call -> dbfs.close(call.number("handle")))
                 .streamed("POST", "/put", call -> put(dbfs, call));
     }

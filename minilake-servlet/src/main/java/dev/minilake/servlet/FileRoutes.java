@@ -1,17 +1,18 @@
 package dev.minilake.servlet;
 
-import java.nio.ByteBuffer;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.files.FileInfo;
+import dev.minilake.files.VolumeFiles;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.regex.Matcher;
 import java.io.OutputStream;
-import java.util.regex.Pattern;
+import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
-import dev.minilake.files.VolumeFiles;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** The Files API. */
 final class FileRoutes {
     private static final Pattern RANGE = Pattern.compile("bytes=(\\d{0,18})-(\\d{0,18})");
@@ -24,11 +25,18 @@ final class FileRoutes {
                 .on("GET", "/{path...}", call -> download(files, call))
                 .on("DELETE", "/{path...}", call -> done(() -> files.delete(call.rest())))
                 .streamed("PUT", "/{path...}", call -> {
-                    files.write(call.rest(), call.stream(), call.query().findFlag("overwrite").orElse(true));
+                    files.write(
+                            call.rest(),
+                            call.stream(),
+                            call.query().findFlag("overwrite").orElse(true));
                     return NO_CONTENT;
                 });
         routes.under("/api/2.0/fs/directories")
-                .get("/{path...}", call -> Call.listing("contents", files.list(call.rest(), call.page("page_size")).map(FileRoutes::entry)))
+                .get(
+                        "/{path...}",
+                        call -> Call.listing(
+                                "contents",
+                                files.list(call.rest(), call.page("page_size")).map(FileRoutes::entry)))
                 .on("PUT", "/{path...}", call -> done(() -> files.createDirectory(call.rest())))
                 .on("DELETE", "/{path...}", call -> done(() -> files.deleteDirectory(call.rest())));
     }

@@ -1,23 +1,24 @@
 package dev.minilake.servlet;
 
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.function.BiFunction;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.nio.channels.Channels;
-import dev.minilake.Doc;
-import dev.minilake.ErrorCode;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.regex.Matcher;
-import dev.minilake.MiniLakeException;
-import java.io.OutputStream;
 import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.StandardOpenOption;
+
 /**
  * A request with fields and one file, sent as a multipart form or as JSON with the file in base64. Forms are read
  * here since a container reads them only for a servlet that was configured for it.
@@ -42,7 +43,8 @@ final class Upload {
     }
 
     /** Hands over the fields and the content of {@code fileField}, which in JSON may have {@code limit} bytes. */
-    static <T> T receive(Call call, String fileField, int limit, ErrorCode tooLarge, BiFunction<Doc, InputStream, T> to) {
+    static <T> T receive(
+            Call call, String fileField, int limit, ErrorCode tooLarge, BiFunction<Doc, InputStream, T> to) {
         Matcher type = BOUNDARY.matcher(String.valueOf(call.request().getContentType()));
         if (!type.matches()) {
             byte[] content = base64(call.body(), fileField);

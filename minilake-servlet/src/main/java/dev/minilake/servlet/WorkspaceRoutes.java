@@ -1,15 +1,16 @@
 package dev.minilake.servlet;
 
-import java.util.Base64;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
 import dev.minilake.MiniLakeException;
-import java.io.UncheckedIOException;
 import dev.minilake.files.Workspace;
 import dev.minilake.files.WorkspaceObject;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.List;
+
 /** The Workspace API, and the routes through which bundles write and read its files. */
 final class WorkspaceRoutes {
     private static final int MAX_BASE64_CONTENT = 10 << 20;
@@ -25,9 +26,10 @@ final class WorkspaceRoutes {
                 .on("GET", "/export", call -> export(workspace, call))
                 .streamed("POST", "/import", call -> {
                     ErrorCode tooLarge = ErrorCode.MAX_NOTEBOOK_SIZE_EXCEEDED;
-                    return Reply.json(Upload.receive(call, "content", MAX_BASE64_CONTENT, tooLarge, workspace::importObject)
-                            .doc()
-                            .only("object_id"));
+                    return Reply.json(
+                            Upload.receive(call, "content", MAX_BASE64_CONTENT, tooLarge, workspace::importObject)
+                                    .doc()
+                                    .only("object_id"));
                 });
         routes.under("/api/2.0/workspace-files")
                 .streamed("POST", "/import-file/{path...}", call -> {

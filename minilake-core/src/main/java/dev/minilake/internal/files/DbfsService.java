@@ -1,25 +1,26 @@
 package dev.minilake.internal.files;
 
-import java.io.ByteArrayInputStream;
-import java.time.Clock;
-import dev.minilake.files.Dbfs;
-import dev.minilake.internal.store.Disk;
-import java.time.Duration;
 import dev.minilake.ErrorCode;
-import dev.minilake.internal.store.Fields;
+import dev.minilake.MiniLakeException;
+import dev.minilake.files.Dbfs;
 import dev.minilake.files.FileInfo;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import java.util.Iterator;
-import dev.minilake.internal.store.Lifecycle;
-import java.util.List;
 import dev.minilake.internal.location.Location;
 import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.Fields;
+import dev.minilake.internal.store.Lifecycle;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
-import dev.minilake.MiniLakeException;
+
 /** {@code lake.dbfs()}. */
 public final class DbfsService extends DiskTree implements Dbfs, Lifecycle {
     private static final int MAX_BLOCK_BYTES = 1 << 20;

@@ -1,26 +1,27 @@
 package dev.minilake.internal.files;
 
-import java.nio.file.attribute.BasicFileAttributes;
-import java.io.ByteArrayInputStream;
-import java.nio.channels.Channels;
-import dev.minilake.internal.store.Disk;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
-import dev.minilake.internal.store.Fields;
+import dev.minilake.MiniLakeException;
 import dev.minilake.files.FileInfo;
 import dev.minilake.files.FileTree;
-import java.nio.file.Files;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.Fields;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import dev.minilake.internal.location.Location;
-import dev.minilake.MiniLakeException;
-import java.nio.file.NoSuchFileException;
-import java.util.Objects;
-import java.util.Optional;
-import java.nio.file.Path;
+import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
 /** A tree of files on disk. Its kinds differ in their paths and their error codes. */
 abstract class DiskTree implements FileTree {
     private static final long MAX_FILE_BYTES = 1L << 40;

@@ -1,17 +1,18 @@
 package dev.minilake.internal.files;
 
-import java.util.ArrayList;
-import java.nio.file.attribute.BasicFileAttributes;
-import dev.minilake.internal.store.Disk;
 import dev.minilake.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import dev.minilake.internal.location.Location;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.store.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.util.Optional;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
 /** Looks into folders that users and their programs write to. */
 public final class Folders {
     private Folders() {}

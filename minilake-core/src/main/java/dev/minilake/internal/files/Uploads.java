@@ -1,19 +1,20 @@
 package dev.minilake.internal.files;
 
-import java.nio.file.AtomicMoveNotSupportedException;
-import dev.minilake.internal.store.Disk;
 import dev.minilake.ErrorCode;
-import java.nio.file.Files;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.LakeDirectory;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.minilake.internal.store.LakeDirectory;
-import dev.minilake.internal.location.Location;
-import dev.minilake.MiniLakeException;
 import java.io.OutputStream;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.UUID;
+
 /** Writes files in the scratch folder and then moves them into place, so that nobody sees half of one. */
 public final class Uploads {
     private static final int BUFFER_BYTES = 1 << 16;

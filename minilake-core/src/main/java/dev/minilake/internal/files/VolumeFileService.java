@@ -1,21 +1,22 @@
 package dev.minilake.internal.files;
 
-import dev.minilake.internal.store.Disk;
-import dev.minilake.internal.catalog.Entry;
 import dev.minilake.ErrorCode;
-import dev.minilake.internal.store.Fields;
-import dev.minilake.files.FileInfo;
-import dev.minilake.internal.catalog.Kind;
-import java.util.List;
-import dev.minilake.internal.location.Location;
-import dev.minilake.internal.location.Locations;
 import dev.minilake.MiniLakeException;
-import java.util.NavigableMap;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
-import dev.minilake.internal.store.Paging;
-import java.util.TreeMap;
+import dev.minilake.files.FileInfo;
 import dev.minilake.files.VolumeFiles;
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.Fields;
+import dev.minilake.internal.store.Paging;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
 /** {@code lake.files()}. */
 public final class VolumeFileService extends DiskTree implements VolumeFiles {
     private static final int PAGE_SIZE = 1000;
@@ -30,7 +31,9 @@ public final class VolumeFileService extends DiskTree implements VolumeFiles {
     /** Deletes the folder that the lake chose for a managed volume. A folder that the user chose stays. */
     public synchronized void dropped(Entry entry) {
         if (entry.kind() == Kind.VOLUME
-                && entry.doc().text("storage_location").endsWith("/" + entry.doc().text("volume_id"))) {
+                && entry.doc()
+                        .text("storage_location")
+                        .endsWith("/" + entry.doc().text("volume_id"))) {
             Disk.delete(locations.volume(entry).path());
         }
     }

@@ -105,8 +105,8 @@ public final class Locations {
     private Location schemeless(String path, boolean volumesAllowed) {
         // A project may really live in such a folder, as on an external disk of a Mac.
         boolean local = allowedRoots.stream()
-                .anyMatch(root -> root.getNameCount() > 1
-                        && below(root.toString(), path).isPresent());
+                .anyMatch(root ->
+                        root.getNameCount() > 1 && below(root.toString(), path).isPresent());
         if (local) {
             return local(path);
         } else if (below(VOLUMES, path).isPresent()) {
@@ -142,10 +142,13 @@ public final class Locations {
                 throw Location.invalid(text, "it must be absolute");
             }
             Path path = Location.real(given.normalize());
-            Path root = rootOf(path).orElseThrow(() -> new MiniLakeException(
-                    ErrorCode.PERMISSION_DENIED,
-                    "The path '" + text + "' is outside the folders that this lake may use, " + allowedRoots
-                            + ". Use a /Volumes, dbfs: or s3:// path, or add the folder to the lake's allowed roots."));
+            Path root = rootOf(path)
+                    .orElseThrow(() -> new MiniLakeException(
+                            ErrorCode.PERMISSION_DENIED,
+                            "The path '" + text + "' is outside the folders that this lake may use, "
+                                    + allowedRoots
+                                    + ". Use a /Volumes, dbfs: or s3:// path,"
+                                    + " or add the folder to the lake's allowed roots."));
             String relative = root.relativize(path).toString().replace(File.separatorChar, '/');
             return new Location(
                     given.normalize().toString(),

@@ -34,7 +34,8 @@ public final class Paths {
     /** {@code doc} with {@code changes} over it, where a null removes a field. */
     public static Doc merged(Doc doc, Doc changes) {
         return doc.merge(changes)
-                .without(changes.keys().stream().filter(key -> !changes.has(key)).toArray(String[]::new));
+                .without(
+                        changes.keys().stream().filter(key -> !changes.has(key)).toArray(String[]::new));
     }
 
     /** The changes to top-level fields of {@code old} that an update mask asks for. */

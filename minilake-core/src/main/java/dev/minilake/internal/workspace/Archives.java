@@ -1,15 +1,16 @@
 package dev.minilake.internal.workspace;
 
-import java.util.ArrayList;
-import java.util.Collections;
+import dev.minilake.internal.files.Uploads;
 import dev.minilake.internal.store.Disk;
 import dev.minilake.internal.store.Fields;
 import java.io.IOException;
-import java.util.List;
 import java.nio.file.Path;
-import dev.minilake.internal.files.Uploads;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+
 /** Unpacks DBC and zip archives. An entry's name never names a file here: entries wait under numbers. */
 final class Archives {
     private static final int MAX_ENTRIES = 10_000;

@@ -1,20 +1,21 @@
 package dev.minilake.internal.workspace;
 
-import java.io.ByteArrayInputStream;
+import dev.minilake.files.WorkspaceObject;
+import dev.minilake.internal.files.Folders;
+import dev.minilake.internal.files.Uploads;
+import dev.minilake.internal.location.Location;
 import dev.minilake.internal.store.Disk;
 import dev.minilake.internal.store.Fields;
-import java.nio.file.Files;
-import dev.minilake.internal.files.Folders;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.minilake.internal.location.Location;
-import java.nio.file.Path;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import dev.minilake.internal.files.Uploads;
-import dev.minilake.files.WorkspaceObject;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+
 /** Writes workspace objects in the formats that they leave in. */
 final class Exports {
     private final WorkspaceTree tree;

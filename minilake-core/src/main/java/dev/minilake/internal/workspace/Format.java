@@ -1,8 +1,9 @@
 package dev.minilake.internal.workspace;
 
-import java.util.Arrays;
 import dev.minilake.Doc;
 import dev.minilake.internal.store.Fields;
+import java.util.Arrays;
+
 /** How content enters or leaves the workspace. */
 enum Format {
     SOURCE,

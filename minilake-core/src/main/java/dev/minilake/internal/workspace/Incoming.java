@@ -1,19 +1,20 @@
 package dev.minilake.internal.workspace;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import dev.minilake.internal.store.Disk;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.store.Disk;
 import dev.minilake.internal.store.Fields;
-import java.nio.file.Files;
-import java.util.function.Function;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.minilake.MiniLakeException;
-import java.nio.file.Path;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.Function;
+
 /**
  * A file or notebook that waits on disk for its place in the workspace.
  *

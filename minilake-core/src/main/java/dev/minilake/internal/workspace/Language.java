@@ -3,6 +3,7 @@ package dev.minilake.internal.workspace;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
+
 /** The default language of a notebook. */
 public enum Language {
     PYTHON("py", "#"),

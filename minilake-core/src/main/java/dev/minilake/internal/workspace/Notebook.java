@@ -1,9 +1,10 @@
 package dev.minilake.internal.workspace;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
 /** A notebook, kept in Databricks' source format. */
 public record Notebook(Language language, String source) {
     /** A cell as its author sees it: a magic command such as {@code %sql} is the start of its text. */

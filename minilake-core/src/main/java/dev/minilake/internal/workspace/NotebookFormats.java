@@ -1,20 +1,20 @@
 package dev.minilake.internal.workspace;
 
+import dev.minilake.Doc;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.store.Fields;
+import dev.minilake.internal.workspace.Notebook.Cell;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
-import dev.minilake.Doc;
-import dev.minilake.internal.store.Fields;
 import java.util.List;
-import java.util.regex.Matcher;
-import dev.minilake.MiniLakeException;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
 import java.util.StringJoiner;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
-import dev.minilake.internal.workspace.Notebook.Cell;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Notebooks as Jupyter, HTML, R Markdown and archive entries. Cells and their titles carry over; outputs do not. */
 public final class NotebookFormats {
@@ -53,7 +53,8 @@ public final class NotebookFormats {
                     "cell_type", markdown.isPresent() ? "markdown" : "code",
                     "metadata", Doc.of(CELL_METADATA, Doc.of("title", cell.title())),
                     "source", List.of(markdown.orElse(cell.text()).split("(?<=\n)")));
-            cells.add(markdown.isPresent() ? doc : doc.with("execution_count", 0).with("outputs", List.of()));
+            cells.add(
+                    markdown.isPresent() ? doc : doc.with("execution_count", 0).with("outputs", List.of()));
         }
         String language = notebook.language().lowerName();
         Doc metadata = Doc.of(
@@ -114,7 +115,8 @@ public final class NotebookFormats {
                 .append(Base64.getEncoder().encodeToString(encoded.getBytes(StandardCharsets.UTF_8)))
                 .append("';</script>\n</head>\n<body>\n");
         notebook.cells()
-                .forEach(cell -> html.append("<pre>").append(escape(cell.text())).append("</pre>\n"));
+                .forEach(
+                        cell -> html.append("<pre>").append(escape(cell.text())).append("</pre>\n"));
         return html.append("</body>\n</html>\n").toString();
     }
 
@@ -123,7 +125,8 @@ public final class NotebookFormats {
         StringJoiner lines = new StringJoiner("\n");
         String magic = "%md\n";
         boolean inChunk = false;
-        for (String line : text.replaceFirst("(?s)\\A---\\R.*?\\R---\\R", "").lines().toList()) {
+        for (String line :
+                text.replaceFirst("(?s)\\A---\\R.*?\\R---\\R", "").lines().toList()) {
             Matcher start = CHUNK_START.matcher(line);
             if (inChunk ? line.strip().matches("```+") : start.matches()) {
                 addUnlessBlank(cells, magic, lines.toString());

@@ -1,24 +1,25 @@
 package dev.minilake.internal.workspace;
 
-import java.io.ByteArrayInputStream;
-import dev.minilake.internal.store.Disk;
 import dev.minilake.Doc;
-import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.ErrorCode;
-import dev.minilake.internal.store.Fields;
-import java.nio.file.Files;
-import dev.minilake.internal.files.Folders;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import dev.minilake.internal.location.Location;
-import dev.minilake.internal.location.Locations;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import dev.minilake.internal.files.Uploads;
 import dev.minilake.files.Workspace;
 import dev.minilake.files.WorkspaceObject;
+import dev.minilake.internal.files.Folders;
+import dev.minilake.internal.files.Uploads;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.internal.store.Fields;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
 /** {@code lake.workspace()}. Each object is a real file or folder; a notebook is its source, at its bare path. */
 public final class WorkspaceService implements Workspace {
     private static final long MAX_FILE_BYTES = 500L << 20;
@@ -150,7 +151,9 @@ public final class WorkspaceService implements Workspace {
         }
         try (Uploads.Draft folder = uploads.draft()) {
             List<Incoming> items = Archives.unpack(archive, format, folder.path());
-            if (format == Format.DBC && items.size() == 1 && !items.get(0).name().contains("/")) {
+            if (format == Format.DBC
+                    && items.size() == 1
+                    && !items.get(0).name().contains("/")) {
                 return tree.put(items.get(0).named(path), false);
             }
             return tree.putAll(path, Archives.withoutTopFolder(items));

@@ -1,22 +1,23 @@
 package dev.minilake.internal.workspace;
 
-import dev.minilake.internal.store.Disk;
 import dev.minilake.Doc;
-import dev.minilake.internal.store.DocumentStore;
-import dev.minilake.internal.store.Documents;
 import dev.minilake.ErrorCode;
-import java.nio.file.Files;
+import dev.minilake.MiniLakeException;
+import dev.minilake.files.WorkspaceObject;
 import dev.minilake.internal.files.Folders;
-import dev.minilake.internal.store.Ids;
-import java.util.List;
+import dev.minilake.internal.files.Uploads;
 import dev.minilake.internal.location.Location;
 import dev.minilake.internal.location.Locations;
-import dev.minilake.MiniLakeException;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.internal.store.Documents;
+import dev.minilake.internal.store.Ids;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.minilake.internal.files.Uploads;
-import dev.minilake.files.WorkspaceObject;
+
 /**
  * The objects of the workspace. The disk says what exists, as programs write there too; the store adds ids, and says
  * which files are notebooks.
