@@ -59,6 +59,11 @@
         <version>${duckdb.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.roaringbitmap</groupId>
+        <artifactId>RoaringBitmap</artifactId>
+        <version>1.6.30</version>
+      </dependency>
+      <dependency>
         <groupId>dev.minilake</groupId>
         <artifactId>minilake-servlet</artifactId>
         <version>${project.version}</version>

@@ -1,5 +1,6 @@
 package dev.minilake;
 
+import dev.minilake.catalog.ManagedTableFormat;
 import dev.minilake.sql.Dialect;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -13,6 +14,9 @@ public interface LakeSettings {
 
     /** The language of statements. */
     Dialect dialect();
+
+    /** Where managed tables keep their rows. */
+    ManagedTableFormat managedTables();
 
     /** The source of every timestamp. */
     Clock clock();

@@ -1,6 +1,7 @@
 package dev.minilake;
 
 import dev.minilake.catalog.Catalogs;
+import dev.minilake.catalog.ManagedTableFormat;
 import dev.minilake.catalog.Schemas;
 import dev.minilake.catalog.Tables;
 import dev.minilake.catalog.Volumes;
@@ -101,6 +102,7 @@ public interface MiniLake extends AutoCloseable {
     final class Builder {
         private Optional<Path> dataDirectory = Optional.empty();
         private Dialect dialect = Dialect.DATABRICKS;
+        private ManagedTableFormat managedTables = ManagedTableFormat.DUCKDB;
         private Clock clock = Clock.systemUTC();
         private List<Path> allowedRoots = List.of(
                 Path.of(System.getProperty("java.io.tmpdir")), Path.of("").toAbsolutePath());
@@ -120,6 +122,12 @@ public interface MiniLake extends AutoCloseable {
         /** The language of statements; Databricks SQL by default. */
         public Builder dialect(Dialect language) {
             dialect = language;
+            return this;
+        }
+
+        /** Where managed tables keep their rows unless they say {@code USING DELTA}; in DuckDB by default. */
+        public Builder managedTables(ManagedTableFormat format) {
+            managedTables = format;
             return this;
         }
 
@@ -148,12 +156,13 @@ public interface MiniLake extends AutoCloseable {
                     .or(() -> ServiceLoader.load(LakeProvider.class).findFirst())
                     .orElseThrow(() -> new MiniLakeException(
                             ErrorCode.INVALID_STATE, "Add dev.minilake:minilake-core to the class path."))
-                    .start(new Settings(dataDirectory, dialect, clock, allowedRoots, memoryLimit));
+                    .start(new Settings(dataDirectory, dialect, managedTables, clock, allowedRoots, memoryLimit));
         }
 
         private record Settings(
                 Optional<Path> dataDirectory,
                 Dialect dialect,
+                ManagedTableFormat managedTables,
                 Clock clock,
                 List<Path> allowedRoots,
                 Optional<String> memoryLimit)

@@ -2,9 +2,11 @@ package dev.minilake.server;
 
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
+import dev.minilake.catalog.ManagedTableFormat;
 import dev.minilake.sql.Dialect;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import picocli.CommandLine;
@@ -62,6 +64,18 @@ final class Main {
                 .paramLabel("NAME")
                 .initialValue(Dialect.DATABRICKS)
                 .build());
+        spec.addOption(option("--managed-tables", "MINILAKE_MANAGED_TABLES", "duckdb or delta. Default: duckdb.")
+                .type(ManagedTableFormat.class)
+                .paramLabel("NAME")
+                .initialValue(ManagedTableFormat.DUCKDB)
+                .build());
+        spec.addOption(option(
+                        "--allowed-roots",
+                        "MINILAKE_ALLOWED_ROOTS",
+                        "Local folders that SQL may use, comma-separated. Default: the temporary and working ones.")
+                .type(String.class)
+                .paramLabel("DIRS")
+                .build());
         spec.addOption(option("--memory-limit", "MINILAKE_DUCKDB_MEMORY_LIMIT", "For all queries, such as 2GB.")
                 .type(String.class)
                 .paramLabel("SIZE")
@@ -111,7 +125,13 @@ final class Main {
         Optional.<Path>ofNullable(spec.findOption("--data-dir").getValue()).ifPresent(lake::dataDirectory);
         Optional.<String>ofNullable(spec.findOption("--memory-limit").getValue())
                 .ifPresent(lake::memoryLimit);
-        return lake.start();
+        Optional.<String>ofNullable(spec.findOption("--allowed-roots").getValue())
+                .ifPresent(roots -> lake.allowedRoots(Arrays.stream(roots.split(","))
+                        .filter(root -> !root.isBlank())
+                        .map(root -> Path.of(root.strip()))
+                        .toArray(Path[]::new)));
+        return lake.managedTables(spec.findOption("--managed-tables").getValue())
+                .start();
     }
 
     private static void printBanner(MiniLakeServer server, String storage, PrintWriter out) {

@@ -1,6 +1,5 @@
 package dev.minilake.internal.catalog;
 
-import java.util.function.Consumer;
 import dev.minilake.Doc;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.sql.error.SqlError;
@@ -9,6 +8,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +40,11 @@ public final class CatalogService {
 
     public TableStorage storage(Entry table) {
         return storages.apply(table);
+    }
+
+    /** An entry with the definition that its storage holds now. */
+    public Entry current(Operation operation, Entry entry) {
+        return entry.isStored() ? storage(entry).current(operation, entry) : entry;
     }
 
     /** Adds the catalog {@code system}, and with {@code fresh} the catalog {@code main}. */
@@ -131,9 +136,13 @@ public final class CatalogService {
                 List.of(name),
                 () -> operation.transaction(() -> {
                     Entry old = requireChangeable(kind, name);
-                    Entry changed = touch(edit.apply(old));
+                    Entry before = current(operation, old);
+                    Entry changed = touch(edit.apply(before));
                     if (kind == Kind.TABLE) {
                         TableRules.check(changed);
+                    }
+                    if (changed.isStored()) {
+                        changed = storage(changed).alter(operation, before, changed, List.of(), null);
                     }
                     metastore.commit(operation, List.of(old), List.of(changed));
                     return changed;
@@ -188,6 +197,9 @@ public final class CatalogService {
             if (kind == Kind.CATALOG) {
                 metastore.dropCatalog(operation, family);
                 dropListeners.forEach(family::forEach);
+                family.stream()
+                        .filter(Entry::hasStorage)
+                        .forEach(table -> storage(table).discard(table));
                 return root;
             }
             operation.transaction(() -> {

@@ -1,7 +1,10 @@
 package dev.minilake.internal.catalog;
 
 import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.ast.Alteration;
+import dev.minilake.internal.sql.plan.Expr;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,27 @@ public interface TableStorage {
     /** Gives the table the columns of {@code after}; {@code rows} reads the old rows in the new shape. */
     void reshape(Operation operation, Entry after, String rows);
 
+    /** The entry with the definition that holds now, which another engine may have changed. */
+    default Entry current(Operation operation, Entry table) {
+        return table;
+    }
+
+    /**
+     * Follows a change of the table's entry, and returns the entry to save.
+     *
+     * @param rows gives a query of the old rows in the new shape; null if they are as they were
+     */
+    default Entry alter(
+            Operation operation, Entry before, Entry after, List<Alteration> changes, @Nullable Supplier<String> rows) {
+        if (rows != null) {
+            reshape(operation, after, rows.get());
+        }
+        return after;
+    }
+
+    /** Deletes what the table has outside its catalog's database, which has been dropped. */
+    default void discard(Entry table) {}
+
     /** Moves the table within its catalog. */
     void rename(Operation operation, Entry table, ObjectName to);
 
@@ -37,6 +61,11 @@ public interface TableStorage {
 
         /** As {@link #scan()}, with {@link #ROW_ID} as one more column. */
         String scanWithRowIds();
+
+        /** A scan that may leave out rows which fail {@code filter}, a condition on {@code columns}. */
+        default String scan(List<Expr.Column> columns, @Nullable Expr filter, boolean rowIds) {
+            return rowIds ? scanWithRowIds() : scan();
+        }
 
         /** Applies all of a change, or none. */
         Counts write(Change change);

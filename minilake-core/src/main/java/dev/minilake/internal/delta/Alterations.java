@@ -1,12 +1,19 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.sql.ast.Alteration;
+import java.util.List;
+import java.util.Map;
+
 /** What a table's history calls a change to its definition. */
 final class Alterations {
     private Alterations() {}
 
     static void commit(Transaction transaction, Metadata old, List<Alteration> changes) {
         Doc set = Doc.EMPTY;
-        for (Map.Entry<String, String> property : transaction.metadata().configuration().entrySet()) {
+        for (Map.Entry<String, String> property :
+                transaction.metadata().configuration().entrySet()) {
             if (!property.getValue().equals(old.configuration().get(property.getKey()))) {
                 set = set.with(property.getKey(), property.getValue());
             }

@@ -1,5 +1,22 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.internal.delta.log.FileColumn;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.sql.duckdb.DuckRunner;
+import dev.minilake.internal.sql.duckdb.DuckTypes;
+import dev.minilake.internal.sql.plan.Args;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.value.Variant;
+import dev.minilake.sql.DataType;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** DuckDB SQL between a column's values and the form that data files hold them in. */
 final class Conversions {
     private final DuckRunner runner;
@@ -22,30 +39,49 @@ final class Conversions {
         return switch (field.type().kind()) {
             case ARRAY -> transform(value, element -> store(element, parts.get(0)));
             case MAP -> transformMap(value, key -> store(key, parts.get(0)), item -> store(item, parts.get(1)));
-            case STRUCT -> pack(value, parts.stream().map(SchemaField::physicalName).toList(), i -> store(member(value, i), parts.get(i)));
-            default -> pack(value, List.of("value", "metadata"), i -> runner.sql(Exprs.java(
-                    "variant part " + i,
-                    DataType.BINARY,
-                    row -> i == 0 ? VariantBinary.value(variant(row)) : VariantBinary.metadata(variant(row)),
-                    List.of(Exprs.exact(DataType.VARIANT, value)))));
+            case STRUCT ->
+                pack(
+                        value,
+                        parts.stream().map(SchemaField::physicalName).toList(),
+                        i -> store(member(value, i), parts.get(i)));
+            default ->
+                pack(
+                        value,
+                        List.of("value", "metadata"),
+                        i -> runner.sql(Exprs.java(
+                                "variant part " + i,
+                                DataType.BINARY,
+                                row -> i == 0
+                                        ? VariantBinary.value(variant(row))
+                                        : VariantBinary.metadata(variant(row)),
+                                List.of(Exprs.exact(DataType.VARIANT, value)))));
         };
     }
 
     /** The value of a field, from a struct that is stored as {@code parent}; {@code members} gives its fields. */
     String load(IntFunction<String> members, FileColumn parent, SchemaField field, boolean byId) {
         int position = parent.find(field, byId);
-        return cast(position < 0 ? "NULL" : load(members.apply(position), parent.children().get(position), field, byId), field.type());
+        return cast(
+                position < 0
+                        ? "NULL"
+                        : load(members.apply(position), parent.children().get(position), field, byId),
+                field.type());
     }
 
     private String load(String value, FileColumn stored, SchemaField field, boolean byId) {
         List<SchemaField> parts = field.children();
         return switch (field.type().kind()) {
             case ARRAY -> transform(value, element -> load(element, stored.element(), parts.get(0), byId));
-            case MAP -> transformMap(
-                    value,
-                    key -> load(key, stored.children().get(0).children().get(0), parts.get(0), byId),
-                    item -> load(item, stored.children().get(0).children().get(1), parts.get(1), byId));
-            case STRUCT -> pack(value, parts.stream().map(SchemaField::name).toList(), i -> load(position -> member(value, position), stored, parts.get(i), byId));
+            case MAP ->
+                transformMap(
+                        value,
+                        key -> load(key, stored.children().get(0).children().get(0), parts.get(0), byId),
+                        item -> load(item, stored.children().get(0).children().get(1), parts.get(1), byId));
+            case STRUCT ->
+                pack(
+                        value,
+                        parts.stream().map(SchemaField::name).toList(),
+                        i -> load(position -> member(value, position), stored, parts.get(i), byId));
             case VARIANT -> loadVariant(value, stored);
             default -> value;
         };
@@ -57,7 +93,8 @@ final class Conversions {
         Expr decoded = Exprs.java(
                 "variant from parts",
                 DataType.VARIANT,
-                row -> VariantBinary.read((byte[]) Objects.requireNonNull(row.get(0)), (byte[]) Objects.requireNonNull(row.get(1))),
+                row -> VariantBinary.read(
+                        (byte[]) Objects.requireNonNull(row.get(0)), (byte[]) Objects.requireNonNull(row.get(1))),
                 Stream.of("metadata", "value")
                         .map(part -> Exprs.exact(DataType.BINARY, "struct_extract(" + bytes + ", '" + part + "')"))
                         .toList());
@@ -85,7 +122,10 @@ final class Conversions {
 
     private String transformMap(String map, UnaryOperator<String> key, UnaryOperator<String> value) {
         return "map_from_entries("
-                + transform("map_entries(" + map + ")", entry -> "{'key': " + key.apply(member(entry, 0)) + ", 'value': " + value.apply(member(entry, 1)) + "}")
+                + transform(
+                        "map_entries(" + map + ")",
+                        entry -> "{'key': " + key.apply(member(entry, 0)) + ", 'value': "
+                                + value.apply(member(entry, 1)) + "}")
                 + ")";
     }
 }

@@ -1,5 +1,23 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.DeltaLog;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.Snapshot;
+import dev.minilake.internal.sql.error.SqlError;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** RESTORE and CLONE, which both make a table hold the files and the definition of another version or table. */
 public final class Copies {
     private static final String HIGH_WATER_MARK = "delta.identity.highWaterMark";
@@ -38,14 +56,17 @@ public final class Copies {
     }
 
     /** Writes a clone at the location of {@code draft}, with its properties added, and returns the commit's metrics. */
-    public static Map<String, String> clone(DeltaTables tables, DeltaTable source, Entry draft, boolean shallow, boolean replace) {
+    public static Map<String, String> clone(
+            DeltaTables tables, DeltaTable source, Entry draft, boolean shallow, boolean replace) {
         Snapshot from = source.snapshot();
         DeltaTable target = tables.target(source.operation(), draft, replace);
         Metadata own = target.snapshot().metadata();
-        Metadata copied = Definition.alter(from.metadata(), source.entry(), draft, List.of()).metadata();
+        Metadata copied = Definition.alter(from.metadata(), source.entry(), draft, List.of())
+                .metadata();
         try (Transaction transaction = target.begin()) {
             transaction.require(from.protocol());
-            transaction.define(TableFeatures.timedAs(new Metadata(copied.doc().merge(own.doc().only("id", "createdTime"))), own));
+            transaction.define(TableFeatures.timedAs(
+                    new Metadata(copied.doc().merge(own.doc().only("id", "createdTime"))), own));
             List<DataFile> files = from.files().stream()
                     .map(file -> new DataFile(place(file, source.log(), shallow ? null : transaction)))
                     .toList();
@@ -53,7 +74,8 @@ public final class Copies {
             transaction.remove(removed, true);
             missingFrom(target.snapshot().files(), files).forEach(file -> transaction.add(file.doc(), true));
             Doc parameters = Doc.of("source", source.entry().name().toString())
-                    .merge(Doc.of("sourceVersion", Long.toString(from.version()), "isShallow", Boolean.toString(shallow)));
+                    .merge(Doc.of(
+                            "sourceVersion", Long.toString(from.version()), "isShallow", Boolean.toString(shallow)));
             transaction
                     .metric("sourceTableSize", Transaction.bytes(files))
                     .metric("sourceNumOfFiles", files.size())
@@ -69,12 +91,15 @@ public final class Copies {
     /** The action for a file in a clone: of a copy that {@code deep} makes, or of the source's own file. */
     private static Doc place(DataFile file, DeltaLog source, @Nullable Transaction deep) {
         Doc action = file.doc().without("baseRowId", "defaultRowCommitVersion");
-        Optional<Path> vector = file.deletionVector().flatMap(DeletionVectors::path).map(source::resolve);
+        Optional<Path> vector =
+                file.deletionVector().flatMap(DeletionVectors::path).map(source::resolve);
         if (vector.isPresent()) {
             Doc descriptor = file.deletionVector().orElseThrow();
-            action = action.with("deletionVector", deep == null
-                    ? descriptor.with("storageType", "p").with("pathOrInlineDv", url(vector.get()))
-                    : DeletionVectors.copy(descriptor, path -> copy(vector.get(), deep.newFile(path))));
+            action = action.with(
+                    "deletionVector",
+                    deep == null
+                            ? descriptor.with("storageType", "p").with("pathOrInlineDv", url(vector.get()))
+                            : DeletionVectors.copy(descriptor, path -> copy(vector.get(), deep.newFile(path))));
         }
         if (deep == null) {
             return action.with("path", url(file.onDisk(source)));
@@ -99,17 +124,24 @@ public final class Copies {
     /** Old metadata, except that column ids and identity values which were given out since are not given again. */
     private static Metadata rewound(Metadata then, Metadata now) {
         Map<String, Doc> current = new HashMap<>();
-        now.schema().forEach(field -> current.put(field.text("name"), field.findDoc("metadata").orElse(Doc.EMPTY)));
+        now.schema()
+                .forEach(field -> current.put(
+                        field.text("name"), field.findDoc("metadata").orElse(Doc.EMPTY)));
         List<Doc> fields = then.schema().stream()
                 .map(field -> field.has("metadata", "delta.identity.start")
-                        ? field.with("metadata", field.doc("metadata").merge(current.getOrDefault(field.text("name"), Doc.EMPTY).only(HIGH_WATER_MARK)))
+                        ? field.with(
+                                "metadata",
+                                field.doc("metadata")
+                                        .merge(current.getOrDefault(field.text("name"), Doc.EMPTY)
+                                                .only(HIGH_WATER_MARK)))
                         : field)
                 .toList();
         Doc properties = Doc.from(then.configuration());
         if (then.isMapped()) {
             properties = properties.merge(Doc.from(now.configuration()).only(TableFeatures.MAX_COLUMN_ID));
         }
-        Doc doc = then.doc().with("schemaString", Doc.of("type", "struct", "fields", fields).toJson());
+        Doc doc = then.doc()
+                .with("schemaString", Doc.of("type", "struct", "fields", fields).toJson());
         return TableFeatures.timedAs(new Metadata(doc.with("configuration", properties)), now);
     }
 

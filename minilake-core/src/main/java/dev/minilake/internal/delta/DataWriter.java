@@ -1,7 +1,27 @@
 package dev.minilake.internal.delta;
+
+import dev.minilake.Doc;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.LogPaths;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.duckdb.DuckErrors;
+import dev.minilake.internal.sql.duckdb.DuckRows;
+import dev.minilake.internal.sql.duckdb.DuckTypes;
+import dev.minilake.internal.store.Disk;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Has DuckDB write the rows of a query as Parquet files of a table, one for each partition. */
 final class DataWriter {
@@ -27,7 +47,8 @@ final class DataWriter {
         this.metadata = transaction.metadata();
         this.fields = fields;
         this.partitions = metadata.partitionFields();
-        this.stored = fields.stream().filter(field -> !partitions.contains(field)).toList();
+        this.stored =
+                fields.stream().filter(field -> !partitions.contains(field)).toList();
         this.folder = folder;
     }
 
@@ -35,24 +56,33 @@ final class DataWriter {
     List<DataFile> write(String query) {
         String rows = IntStream.range(0, fields.size())
                 .mapToObj(i -> Conversions.cast("c" + i, fields.get(i).type()) + " AS c" + i)
-                .collect(Collectors.joining(", ", "(SELECT ", " FROM (" + query + ") AS given(" + FileScan.columns(fields.size()) + "))"));
+                .collect(Collectors.joining(
+                        ", ", "(SELECT ", " FROM (" + query + ") AS given(" + FileScan.columns(fields.size()) + "))"));
         if (partitions.isEmpty()) {
             return single(rows, Doc.EMPTY);
         }
         operation.execute("CREATE OR REPLACE TEMP TABLE " + STAGE + " AS " + rows);
-        String keys = partitions.stream().map(field -> "c" + fields.indexOf(field)).collect(Collectors.joining(", "));
+        String keys =
+                partitions.stream().map(field -> "c" + fields.indexOf(field)).collect(Collectors.joining(", "));
         List<Doc> values = new ArrayList<>();
         String distinct = "SELECT DISTINCT " + keys + " FROM " + STAGE + " ORDER BY " + keys;
-        try (DuckRows found = operation.runner().query(distinct, partitions.stream().map(SchemaField::type).toList())) {
+        try (DuckRows found = operation
+                .runner()
+                .query(distinct, partitions.stream().map(SchemaField::type).toList())) {
             for (Object[] row = found.next(); row != null; row = found.next()) {
                 Doc partition = Doc.EMPTY;
                 for (int i = 0; i < row.length; i++) {
-                    partition = partition.with(partitions.get(i).physicalName(), PartitionValues.text(row[i], partitions.get(i)));
+                    partition = partition.with(
+                            partitions.get(i).physicalName(), PartitionValues.text(row[i], partitions.get(i)));
                 }
                 values.add(partition);
             }
         }
         return values.isEmpty() ? List.of() : values.size() == 1 ? single(STAGE, values.get(0)) : several(keys, values);
+    }
+
+    static String newName() {
+        return FILE_PREFIX + UUID.randomUUID() + ".snappy.parquet";
     }
 
     private List<DataFile> single(String rows, Doc partition) {
@@ -69,10 +99,13 @@ final class DataWriter {
     /** DuckDB names folders in its own way, so it splits by a number, and the files are then moved. */
     private List<DataFile> several(String keys, List<Doc> values) {
         Path draft = transaction.newFile("tmp-" + UUID.randomUUID());
-        String query = "SELECT " + items() + ", dense_rank() OVER (ORDER BY " + keys + ") AS " + PARTITION + " FROM " + STAGE + " ORDER BY " + PARTITION + ", " + STAGE + ".rowid";
+        String query = "SELECT " + items() + ", dense_rank() OVER (ORDER BY " + keys + ") AS " + PARTITION + " FROM "
+                + STAGE + " ORDER BY " + PARTITION + ", " + STAGE + ".rowid";
         List<DataFile> files = new ArrayList<>();
-        Map<Path, Written> found = new TreeMap<>(Comparator.comparing(DataWriter::rank).thenComparing(Comparator.naturalOrder()));
-        copy(query, draft, ", PARTITION_BY (" + PARTITION + ")").forEach(written -> found.put(Path.of(written.file), written));
+        Map<Path, Written> found =
+                new TreeMap<>(Comparator.comparing(DataWriter::rank).thenComparing(Comparator.naturalOrder()));
+        copy(query, draft, ", PARTITION_BY (" + PARTITION + ")")
+                .forEach(written -> found.put(Path.of(written.file), written));
         found.forEach((file, written) -> {
             Doc partition = values.get(rank(file) - 1);
             String path = newPath(partition);
@@ -88,7 +121,7 @@ final class DataWriter {
     }
 
     private String newPath(Doc partition) {
-        return folder + (metadata.isMapped() ? "" : PartitionValues.folder(partition)) + FILE_PREFIX + UUID.randomUUID() + ".snappy.parquet";
+        return folder + (metadata.isMapped() ? "" : PartitionValues.folder(partition)) + newName();
     }
 
     private DataFile describe(String path, Doc partition, Written written) {
@@ -100,7 +133,8 @@ final class DataWriter {
     private String items() {
         Conversions conversions = new Conversions(operation.runner());
         return stored.stream()
-                .map(field -> conversions.store("c" + fields.indexOf(field), field) + " AS " + DuckTypes.name(field.physicalName()))
+                .map(field -> conversions.store("c" + fields.indexOf(field), field) + " AS "
+                        + DuckTypes.name(field.physicalName()))
                 .collect(Collectors.joining(", "));
     }
 
@@ -113,7 +147,8 @@ final class DataWriter {
             statement.execute(sql);
             try (ResultSet result = statement.getResultSet()) {
                 while (result.next()) {
-                    files.add(new Written(result.getString(1), result.getLong(2), result.getLong(3), (Map<?, ?>) result.getObject(5)));
+                    files.add(new Written(result.getString(1), result.getLong(2), result.getLong(3), (Map<?, ?>)
+                            result.getObject(5)));
                 }
             }
         } catch (SQLException e) {

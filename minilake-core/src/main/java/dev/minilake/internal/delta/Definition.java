@@ -1,5 +1,32 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.TableColumn;
+import dev.minilake.internal.catalog.TypeJson;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.delta.log.Snapshot;
+import dev.minilake.internal.sql.ast.Alteration;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.parser.SqlParser;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A table's definition, between its catalog entry and its log. The log has the last word on columns, partitioning,
  * properties and comment; owner, tags, keys and clustering are the catalog's alone.
@@ -14,7 +41,9 @@ record Definition(Metadata metadata, boolean needsRewrite) {
 
     /** The definition of a new table, or of one that takes the place of {@code old}. */
     static Metadata create(Entry table, @Nullable Metadata old, long time) {
-        Doc blank = Doc.of("id", old == null ? UUID.randomUUID().toString() : old.doc().text("id"))
+        Doc blank = Doc.of(
+                        "id",
+                        old == null ? UUID.randomUUID().toString() : old.doc().text("id"))
                 .with("format", Doc.of("provider", "parquet", "options", Doc.EMPTY))
                 .with("createdTime", time);
         Map<String, String> properties = checked(table.properties(), key -> !CATALOG_PROPERTIES.contains(key));
@@ -28,7 +57,8 @@ record Definition(Metadata metadata, boolean needsRewrite) {
         Map<String, String> now = after.properties();
         Map<String, String> properties = new LinkedHashMap<>(old.configuration());
         properties.keySet().removeIf(key -> was.containsKey(key) && !now.containsKey(key));
-        properties.putAll(checked(now, key -> !CATALOG_PROPERTIES.contains(key) && !Objects.equals(now.get(key), was.get(key))));
+        properties.putAll(
+                checked(now, key -> !CATALOG_PROPERTIES.contains(key) && !Objects.equals(now.get(key), was.get(key))));
         String mode = old.withConfiguration(properties).mappingMode();
         if (!mode.equals(old.mappingMode()) && (old.isMapped() || "id".equals(mode))) {
             throw SqlError.of(
@@ -45,7 +75,12 @@ record Definition(Metadata metadata, boolean needsRewrite) {
         return first.properties().equals(second.properties())
                 && Objects.equals(first.comment(), second.comment())
                 && first.fields().equals(second.fields())
-                && first.columns().stream().map(TableColumn::metadata).toList().equals(second.columns().stream().map(TableColumn::metadata).toList());
+                && first.columns().stream()
+                        .map(TableColumn::metadata)
+                        .toList()
+                        .equals(second.columns().stream()
+                                .map(TableColumn::metadata)
+                                .toList());
     }
 
     /** Whether the entry shows this version's definition. */
@@ -65,20 +100,36 @@ record Definition(Metadata metadata, boolean needsRewrite) {
         return withColumns(table, snapshot.metadata())
                 .withProperties(properties)
                 .with("comment", comment.orElse(last.findFlag("comment").orElse(false) ? null : table.comment()))
-                .withDetail(LOGGED, Doc.of("digest", digest(snapshot), "properties", logged.keySet(), "comment", comment.isPresent()));
+                .withDetail(
+                        LOGGED,
+                        Doc.of(
+                                "digest",
+                                digest(snapshot),
+                                "properties",
+                                logged.keySet(),
+                                "comment",
+                                comment.isPresent()));
     }
 
     private static Entry withColumns(Entry table, Metadata metadata) {
-        List<String> partitions = metadata.partitionFields().stream().map(SchemaField::name).toList();
+        List<String> partitions =
+                metadata.partitionFields().stream().map(SchemaField::name).toList();
         List<TableColumn> columns = new ArrayList<>();
         for (Doc json : metadata.schema()) {
             Field field = TypeJson.readField(json);
             Doc own = json.findDoc("metadata").orElse(Doc.EMPTY);
-            DataType type = own.findText(SchemaWriter.DECLARED_TYPE).map(text -> sized(field.type(), SqlParser.dataType(text))).orElse(field.type());
+            DataType type = own.findText(SchemaWriter.DECLARED_TYPE)
+                    .map(text -> sized(field.type(), SqlParser.dataType(text)))
+                    .orElse(field.type());
             int partition = partitions.indexOf(field.name());
             columns.add(new TableColumn(
                             new Field(field.name(), type, field.nullable(), field.comment()),
-                            own.without(SchemaField.ID, SchemaField.PHYSICAL_NAME, SchemaWriter.TYPE_CHANGES, SchemaWriter.DECLARED_TYPE, "comment"),
+                            own.without(
+                                    SchemaField.ID,
+                                    SchemaField.PHYSICAL_NAME,
+                                    SchemaWriter.TYPE_CHANGES,
+                                    SchemaWriter.DECLARED_TYPE,
+                                    "comment"),
                             table.column(field.name()).map(TableColumn::info).orElse(Doc.EMPTY))
                     .withPartitionIndex(partition < 0 ? null : partition));
         }
@@ -96,22 +147,31 @@ record Definition(Metadata metadata, boolean needsRewrite) {
         return switch (type.kind()) {
             case ARRAY -> DataType.array(child.apply(0));
             case MAP -> DataType.map(child.apply(0), child.apply(1));
-            default -> DataType.struct(IntStream.range(0, own.size())
-                    .mapToObj(i -> {
-                        Field field = type.fields().get(i);
-                        return new Field(field.name(), child.apply(i), field.nullable(), field.comment());
-                    })
-                    .toList());
+            default ->
+                DataType.struct(IntStream.range(0, own.size())
+                        .mapToObj(i -> {
+                            Field field = type.fields().get(i);
+                            return new Field(field.name(), child.apply(i), field.nullable(), field.comment());
+                        })
+                        .toList());
         };
     }
 
     private static Definition build(
-            Doc base, List<Doc> schema, Entry table, Map<String, String> properties, List<Alteration> changes, long lastId) {
+            Doc base,
+            List<Doc> schema,
+            Entry table,
+            Map<String, String> properties,
+            List<Alteration> changes,
+            long lastId) {
         Metadata configured = new Metadata(base.with("configuration", properties));
-        SchemaWriter writer = new SchemaWriter(configured.isMapped(), configured.enables(TableFeatures.TYPE_WIDENING), lastId);
+        SchemaWriter writer =
+                new SchemaWriter(configured.isMapped(), configured.enables(TableFeatures.TYPE_WIDENING), lastId);
         Doc doc = base.withOptional("description", table.comment())
                 .with("schemaString", writer.write(table.columns(), schema, changes))
-                .with("partitionColumns", table.partitionColumns().stream().map(TableColumn::name).toList());
+                .with(
+                        "partitionColumns",
+                        table.partitionColumns().stream().map(TableColumn::name).toList());
         if (configured.isMapped()) {
             properties.put(TableFeatures.MAX_COLUMN_ID, Long.toString(writer.lastId()));
         }
@@ -132,7 +192,9 @@ record Definition(Metadata metadata, boolean needsRewrite) {
     }
 
     private static long lastId(Metadata metadata) {
-        return Doc.from(metadata.configuration()).findNumber(TableFeatures.MAX_COLUMN_ID).orElse(0L);
+        return Doc.from(metadata.configuration())
+                .findNumber(TableFeatures.MAX_COLUMN_ID)
+                .orElse(0L);
     }
 
     private static String digest(Snapshot snapshot) {

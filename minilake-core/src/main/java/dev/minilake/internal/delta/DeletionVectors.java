@@ -1,9 +1,26 @@
 package dev.minilake.internal.delta;
+
+import dev.minilake.Doc;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.DeltaLog;
+import dev.minilake.internal.delta.log.LogPaths;
+import dev.minilake.internal.sql.error.SqlError;
+import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.zip.CRC32;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Reads the positions of a file's deleted rows. */
 final class DeletionVectors {
-    private static final String Z85 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
+    private static final String Z85 =
+            "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
     private static final int ENCODED_UUID = 20;
     private static final int PORTABLE_MAGIC = 1681511377;
     private static final int NATIVE_MAGIC = 1681511376;
@@ -17,7 +34,8 @@ final class DeletionVectors {
         }
         try {
             Optional<String> path = path(vector);
-            byte[] bytes = path.isPresent() ? read(log.resolve(path.get()), vector) : z85(vector.text("pathOrInlineDv"));
+            byte[] bytes =
+                    path.isPresent() ? read(log.resolve(path.get()), vector) : z85(vector.text("pathOrInlineDv"));
             RoaringBitmap rows = decode(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN));
             if (rows.getLongCardinality() != vector.number("cardinality")) {
                 throw new IOException("it does not have as many rows as the log says");
@@ -25,7 +43,11 @@ final class DeletionVectors {
             return rows;
         } catch (IOException | RuntimeException e) {
             throw SqlError.of(
-                    "FAILED_READ_FILE.NO_HINT", "Cannot read the deletion vector of %s in %s: %s", file.path(), log.location(), e);
+                    "FAILED_READ_FILE.NO_HINT",
+                    "Cannot read the deletion vector of %s in %s: %s",
+                    file.path(),
+                    log.location(),
+                    e);
         }
     }
 
@@ -33,12 +55,33 @@ final class DeletionVectors {
     static Optional<String> path(Doc vector) {
         String text = vector.text("pathOrInlineDv");
         if (!"u".equals(vector.text("storageType"))) {
-            return Optional.of(text).filter(path -> "p".equals(vector.text("storageType"))).map(LogPaths::decode);
+            return Optional.of(text)
+                    .filter(path -> "p".equals(vector.text("storageType")))
+                    .map(LogPaths::decode);
         }
         int split = Math.max(0, text.length() - ENCODED_UUID);
         ByteBuffer id = ByteBuffer.wrap(Arrays.copyOf(z85(text.substring(split)), 2 * Long.BYTES));
         return Optional.of((split == 0 ? "" : text.substring(0, split) + "/") + "deletion_vector_"
                 + new UUID(id.getLong(), id.getLong()) + ".bin");
+    }
+
+    /** The descriptor of a copy under a new name, which {@code copier} makes. */
+    static Doc copy(Doc vector, Consumer<String> copier) {
+        UUID id = UUID.randomUUID();
+        ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(id.getMostSignificantBits())
+                .putLong(id.getLeastSignificantBits());
+        StringBuilder text = new StringBuilder();
+        for (int at = bytes.capacity() - Integer.BYTES; at >= 0; at -= Integer.BYTES) {
+            long word = Integer.toUnsignedLong(bytes.getInt(at));
+            for (int i = 0; i < 5; i++) {
+                text.insert(0, Z85.charAt((int) (word % Z85.length())));
+                word /= Z85.length();
+            }
+        }
+        Doc copy = vector.with("storageType", "u").with("pathOrInlineDv", text.toString());
+        path(copy).ifPresent(copier);
+        return copy;
     }
 
     private static byte[] read(Path file, Doc vector) throws IOException {

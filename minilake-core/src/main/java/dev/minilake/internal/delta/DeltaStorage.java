@@ -1,5 +1,15 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.TableStorage;
+import dev.minilake.internal.catalog.TableStorage.StoredTable;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.ast.Alteration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Keeps a table's rows as Parquet files and a log. A managed table's folder goes with it; an external one's stays. */
 public final class DeltaStorage implements TableStorage {
     private final DeltaTables tables;
@@ -14,7 +24,9 @@ public final class DeltaStorage implements TableStorage {
     @Override
     public Entry create(Operation operation, Entry table, @Nullable String rows) {
         if (managed) {
-            return tables.hasLog(operation, table) ? tables.open(operation, table).entry() : tables.create(operation, table, rows, false);
+            return tables.hasLog(operation, table)
+                    ? tables.open(operation, table).entry()
+                    : tables.create(operation, table, rows, false);
         }
         return rows == null ? current(operation, table) : tables.create(operation, table, rows, false);
     }
@@ -30,7 +42,8 @@ public final class DeltaStorage implements TableStorage {
     }
 
     @Override
-    public Entry alter(Operation operation, Entry before, Entry after, List<Alteration> changes, @Nullable Supplier<String> rows) {
+    public Entry alter(
+            Operation operation, Entry before, Entry after, List<Alteration> changes, @Nullable Supplier<String> rows) {
         return tables.alter(operation, before, after, changes, rows);
     }
 

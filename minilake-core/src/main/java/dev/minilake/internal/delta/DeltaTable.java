@@ -1,5 +1,24 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.TableStorage.Change;
+import dev.minilake.internal.catalog.TableStorage.Counts;
+import dev.minilake.internal.catalog.TableStorage.StoredTable;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.DeltaLog;
+import dev.minilake.internal.delta.log.History;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.Snapshot;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.plan.Expr;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** One version of a Delta table, as one statement sees it. */
 public final class DeltaTable implements StoredTable {
     private final Operation operation;
@@ -40,7 +59,12 @@ public final class DeltaTable implements StoredTable {
         read = true;
         List<DataFile> files = snapshot.files();
         Predicate<DataFile> wanted = new FileSkipping(metadata, columns).test(filter);
-        return scan(IntStream.range(0, files.size()).filter(i -> wanted.test(files.get(i))).boxed().toList(), rowIds);
+        return scan(
+                IntStream.range(0, files.size())
+                        .filter(i -> wanted.test(files.get(i)))
+                        .boxed()
+                        .toList(),
+                rowIds);
     }
 
     @Override
@@ -55,7 +79,8 @@ public final class DeltaTable implements StoredTable {
             Counts counts = rows.apply();
             Entry advanced = after.get();
             if (!advanced.equals(entry)) {
-                transaction.define(Definition.alter(metadata, entry, advanced, List.of()).metadata());
+                transaction.define(
+                        Definition.alter(metadata, entry, advanced, List.of()).metadata());
             }
             if (!transaction.isEmpty()) {
                 transaction.commit(change.operation(), rows.parameters());

@@ -1,5 +1,31 @@
 package dev.minilake.internal.delta;
+
+import dev.minilake.Doc;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.delta.log.DeltaLog;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.Snapshot;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.sql.ast.Alteration;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.Ids;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The Delta tables of one lake: finds their logs, and opens, creates and redefines them. */
 public final class DeltaTables {
@@ -19,7 +45,9 @@ public final class DeltaTables {
     /** Whether the table's rows are in Delta files. Every managed table calls its format DELTA. */
     public static boolean isDelta(Entry table) {
         return table.isStored()
-                && ("MANAGED".equals(table.tableType()) ? isLogged(table) : "DELTA".equals(table.doc().get("data_source_format")));
+                && ("MANAGED".equals(table.tableType())
+                        ? isLogged(table)
+                        : "DELTA".equals(table.doc().get("data_source_format")));
     }
 
     /** The entry that stands for {@code delta.`path`}. It is in no catalog, and has no columns until it is opened. */
@@ -31,6 +59,13 @@ public final class DeltaTables {
 
     public static boolean isPath(Entry table) {
         return table.isStored() && table.name().parts().size() == 2;
+    }
+
+    /** Whether a user's properties make a managed table Delta. */
+    public static boolean asksForDelta(Map<String, String> properties) {
+        return properties.keySet().stream()
+                .map(ObjectName::fold)
+                .anyMatch(key -> key.startsWith("delta.") && !key.startsWith(Entry.CHECK_PREFIX));
     }
 
     /** A folder for a new managed table, which nothing uses. */
@@ -68,7 +103,7 @@ public final class DeltaTables {
         return unborn(operation, log, table, Definition.create(table, null, clock.millis()));
     }
 
-    /** The entry with the definition in its log. Where that cannot be read, the error is left to those who read rows. */
+    /** The entry with the definition in its log. If that is unreadable, the error is left to readers of rows. */
     public Entry current(Operation operation, Entry table) {
         try {
             return open(operation, table).entry();
@@ -93,14 +128,19 @@ public final class DeltaTables {
             Doc parameters = Doc.of("partitionBy", json(transaction.metadata().partitionColumns()))
                     .with("isManaged", Boolean.toString("MANAGED".equals(table.tableType())))
                     .with("description", table.comment())
-                    .with("properties", Doc.from(transaction.metadata().configuration()).toJson());
-            transaction.commit((replace ? "CREATE OR REPLACE TABLE" : "CREATE TABLE") + (rows == null ? "" : " AS SELECT"), parameters);
+                    .with(
+                            "properties",
+                            Doc.from(transaction.metadata().configuration()).toJson());
+            transaction.commit(
+                    (replace ? "CREATE OR REPLACE TABLE" : "CREATE TABLE") + (rows == null ? "" : " AS SELECT"),
+                    parameters);
         }
         return reopen(operation, table);
     }
 
     /** Commits what has changed between two entries. {@code rows} gives the old rows in the new shape. */
-    public Entry alter(Operation operation, Entry before, Entry after, List<Alteration> changes, @Nullable Supplier<String> rows) {
+    public Entry alter(
+            Operation operation, Entry before, Entry after, List<Alteration> changes, @Nullable Supplier<String> rows) {
         if (Definition.same(before, after) && rows == null) {
             return after;
         } else if (!isLogged(after) && !hasLog(operation, after)) {
@@ -116,7 +156,8 @@ public final class DeltaTables {
             transaction.define(wanted.metadata());
             if (wanted.needsRewrite()) {
                 transaction.remove(table.snapshot().files(), true);
-                transaction.measure(transaction.write(Objects.requireNonNull(rows).get(), true));
+                transaction.measure(
+                        transaction.write(Objects.requireNonNull(rows).get(), true));
             }
             if (!transaction.isEmpty()) {
                 Alterations.commit(transaction, old, changes);
@@ -146,7 +187,9 @@ public final class DeltaTables {
         Path folder = log.location().path();
         if (old != null && replace) {
             return new DeltaTable(operation, clock, log, old, old.metadata(), table);
-        } else if (old != null || Files.isRegularFile(folder) || Disk.list(folder).stream().anyMatch(DeltaTables::isForeign)) {
+        } else if (old != null
+                || Files.isRegularFile(folder)
+                || Disk.list(folder).stream().anyMatch(DeltaTables::isForeign)) {
             throw SqlError.of(
                     "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
                     "Cannot create table %s. The associated location ('%s') is not empty.",
@@ -157,7 +200,10 @@ public final class DeltaTables {
     }
 
     Entry reopen(Operation operation, Entry table) {
-        return log(table).latest(operation).map(snapshot -> Definition.shown(table, snapshot)).orElse(table);
+        return log(table)
+                .latest(operation)
+                .map(snapshot -> Definition.shown(table, snapshot))
+                .orElse(table);
     }
 
     Locations locations() {
@@ -165,7 +211,7 @@ public final class DeltaTables {
     }
 
     /** A list as JSON text, which is how a commit's parameters hold one. */
-    static String json(List<?> items) {
+    public static String json(List<?> items) {
         String object = Doc.of("", items).toJson();
         return object.substring(object.indexOf('['), object.length() - 1);
     }
@@ -177,7 +223,8 @@ public final class DeltaTables {
     /** A first write that failed or was killed leaves folders and files of its own, which a second try ignores. */
     private static boolean isForeign(Path path) {
         return Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
-                ? !path.getFileName().toString().startsWith("tmp-") && Disk.list(path).stream().anyMatch(DeltaTables::isForeign)
+                ? !path.getFileName().toString().startsWith("tmp-")
+                        && Disk.list(path).stream().anyMatch(DeltaTables::isForeign)
                 : !path.getFileName().toString().matches("\\..*|" + DataWriter.FILE_PREFIX + ".*");
     }
 

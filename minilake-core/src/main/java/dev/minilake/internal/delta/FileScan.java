@@ -1,5 +1,30 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.DeltaLog;
+import dev.minilake.internal.delta.log.FileColumn;
+import dev.minilake.internal.delta.log.LogPaths;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.duckdb.DuckTypes;
+import dev.minilake.internal.sql.plan.Args;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.sql.DataType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
 /** Writes the DuckDB query that reads some files of a table. Its columns are {@code c0}, {@code c1} and so on. */
 final class FileScan {
     /** A row's id is its file's number, shifted by this, plus its position in the file. */
@@ -36,7 +61,11 @@ final class FileScan {
     /** The live rows of the numbered files; with {@code ids}, each is followed by its id. */
     String rows(List<DataFile> files, List<Integer> numbers, boolean ids) {
         List<Part> parts = numbers.stream()
-                .map(n -> new Part(files.get(n), DeletionVectors.of(log, files.get(n)), false, ids ? List.of(Exprs.literal((long) n << ROW_BITS)) : List.of()))
+                .map(n -> new Part(
+                        files.get(n),
+                        DeletionVectors.of(log, files.get(n)),
+                        false,
+                        ids ? List.of(Exprs.literal((long) n << ROW_BITS)) : List.of()))
                 .toList();
         return ids ? query(parts, List.of(DataType.BIGINT), " + file_row_number") : query(parts, List.of(), "");
     }
@@ -48,15 +77,18 @@ final class FileScan {
 
     private String query(List<Part> parts, List<DataType> more, String added) {
         if (parts.isEmpty()) {
-            return "(" + select(Stream.concat(fields.stream().map(SchemaField::type), more.stream())
+            return "("
+                    + select(Stream.concat(fields.stream().map(SchemaField::type), more.stream())
                             .map(type -> Conversions.cast("NULL", type))
-                            .toList()) + " WHERE false)";
+                            .toList())
+                    + " WHERE false)";
         }
         boolean byId = "id".equals(metadata.mappingMode());
         if (!byId && fields.stream().noneMatch(SchemaField::isConverted)) {
             return "(" + byName(parts, more, added) + ")";
         }
-        List<FileColumn> layouts = FileColumn.of(operation, log, parts.stream().map(Part::file).toList());
+        List<FileColumn> layouts =
+                FileColumn.of(operation, log, parts.stream().map(Part::file).toList());
         Map<FileColumn, List<Part>> groups = new LinkedHashMap<>();
         for (int i = 0; i < parts.size(); i++) {
             groups.computeIfAbsent(layouts.get(i), key -> new ArrayList<>()).add(parts.get(i));
@@ -64,7 +96,9 @@ final class FileScan {
         Conversions conversions = new Conversions(operation.runner());
         StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
         groups.forEach((layout, group) -> {
-            String names = IntStream.range(0, layout.children().size()).mapToObj(i -> "f" + i).collect(Collectors.joining(", "));
+            String names = IntStream.range(0, layout.children().size())
+                    .mapToObj(i -> "f" + i)
+                    .collect(Collectors.joining(", "));
             IntFunction<String> column = i -> conversions.load(position -> "f" + position, layout, fields.get(i), byId);
             union.add(read(group, column, ") AS files(" + names + ")", more, added));
         });
@@ -80,19 +114,25 @@ final class FileScan {
         return read(parts, i -> "f" + i, schema, more, added);
     }
 
-    private String read(List<Part> parts, IntFunction<String> column, String ending, List<DataType> more, String added) {
+    private String read(
+            List<Part> parts, IntFunction<String> column, String ending, List<DataType> more, String added) {
         List<SchemaField> partitions = metadata.partitionFields();
         List<String> items = new ArrayList<>();
         for (SchemaField field : fields) {
-            items.add(partitions.contains(field)
-                    ? perFile(parts, field.type(), part -> Exprs.literal(PartitionValues.of(part.file, field), field.type()))
-                    : column.apply(items.size()));
+            items.add(
+                    partitions.contains(field)
+                            ? perFile(
+                                    parts,
+                                    field.type(),
+                                    part -> Exprs.literal(PartitionValues.of(part.file, field), field.type()))
+                            : column.apply(items.size()));
         }
         for (DataType type : more) {
             int index = items.size() - fields.size();
             items.add(perFile(parts, type, part -> part.constants.get(index)) + added);
         }
-        String files = LogPaths.list(parts.stream().map(part -> part.file.onDisk(log)).toList());
+        String files =
+                LogPaths.list(parts.stream().map(part -> part.file.onDisk(log)).toList());
         return select(items) + " FROM read_parquet(" + files + ", hive_partitioning = false" + ending + where(parts);
     }
 
@@ -101,7 +141,8 @@ final class FileScan {
         return Conversions.cast(
                 values.stream().allMatch(values.get(0)::equals)
                         ? operation.runner().sql(values.get(0))
-                        : "list_extract(" + operation.runner().sql(Exprs.array(type, values)) + ", CAST(file_index AS BIGINT) + 1)",
+                        : "list_extract(" + operation.runner().sql(Exprs.array(type, values))
+                                + ", CAST(file_index AS BIGINT) + 1)",
                 type);
     }
 
@@ -122,6 +163,8 @@ final class FileScan {
     }
 
     private static String select(List<String> items) {
-        return IntStream.range(0, items.size()).mapToObj(i -> items.get(i) + " AS c" + i).collect(Collectors.joining(", ", "SELECT ", ""));
+        return IntStream.range(0, items.size())
+                .mapToObj(i -> items.get(i) + " AS c" + i)
+                .collect(Collectors.joining(", ", "SELECT ", ""));
     }
 }

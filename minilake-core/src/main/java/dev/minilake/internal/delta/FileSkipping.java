@@ -1,5 +1,22 @@
 package dev.minilake.internal.delta;
+
+import dev.minilake.Doc;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.types.ValueCasts;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.Values;
+import dev.minilake.sql.DataType;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Decides from partition values and statistics which files may have a row that meets a condition. */
 final class FileSkipping {
@@ -37,8 +54,12 @@ final class FileSkipping {
             String operator = comparison.group(1);
             String mirrored = operator.contains("<") ? operator.replace('<', '>') : operator.replace('>', '<');
             return compare(args.get(0), operator, args.get(1)).and(compare(args.get(1), mirrored, args.get(0)));
-        } else if (template.startsWith("($1 IN ($2") && template.chars().allMatch(c -> "($IN), 0123456789".indexOf(c) >= 0)) {
-            List<Predicate<DataFile>> terms = args.stream().skip(1).map(item -> compare(args.get(0), "=", item)).toList();
+        } else if (template.startsWith("($1 IN ($2")
+                && template.chars().allMatch(c -> "($IN), 0123456789".indexOf(c) >= 0)) {
+            List<Predicate<DataFile>> terms = args.stream()
+                    .skip(1)
+                    .map(item -> compare(args.get(0), "=", item))
+                    .toList();
             return file -> terms.stream().anyMatch(term -> term.test(file));
         }
         SchemaField field = field(args.get(0));
@@ -63,7 +84,9 @@ final class FileSkipping {
             Object most = bound(file, field, left.type(), "maxValues");
             int low = least == null ? -1 : Values.compare(least, wanted);
             // A writer may have cut a long string short.
-            boolean cut = most instanceof String text && !partitions.contains(field) && wanted.toString().startsWith(text);
+            boolean cut = most instanceof String text
+                    && !partitions.contains(field)
+                    && wanted.toString().startsWith(text);
             int high = most == null || cut ? 1 : Values.compare(most, wanted);
             return mayHaveValue(file, field)
                     && switch (operator) {
@@ -80,7 +103,8 @@ final class FileSkipping {
     private @Nullable SchemaField field(Expr expr) {
         if (expr instanceof Expr.Native cast && "CAST($1 AS $T)".equals(cast.template())) {
             Expr inner = cast.args().get(0);
-            boolean exact = Types.isIntegral(inner.type()) && (Types.isIntegral(cast.type()) || Types.isDecimal(cast.type()));
+            boolean exact =
+                    Types.isIntegral(inner.type()) && (Types.isIntegral(cast.type()) || Types.isDecimal(cast.type()));
             return exact ? field(inner) : null;
         }
         int position = expr instanceof Expr.Column ? columns.indexOf(expr) : -1;
@@ -96,14 +120,21 @@ final class FileSkipping {
         DataType own = field.type();
         Object stored = statistic(file, which, field);
         // Writers disagree on whether NaN counts, so floating-point bounds prove nothing.
-        boolean trusted = Types.isIntegral(own) || Types.isString(own) || Types.isDateTime(own) || (Types.isDecimal(own) && own.precision() <= EXACT_DIGITS);
+        boolean trusted = Types.isIntegral(own)
+                || Types.isString(own)
+                || Types.isDateTime(own)
+                || (Types.isDecimal(own) && own.precision() <= EXACT_DIGITS);
         Object value = stored == null || !trusted ? null : casts.cast(stored.toString(), DataType.STRING, type);
         // Timestamps are cut to milliseconds.
-        return value instanceof Temporal time && Types.isTimestamp(own) ? time.plus("maxValues".equals(which) ? 1 : -1, ChronoUnit.MILLIS) : value;
+        return value instanceof Temporal time && Types.isTimestamp(own)
+                ? time.plus("maxValues".equals(which) ? 1 : -1, ChronoUnit.MILLIS)
+                : value;
     }
 
     private boolean mayHaveNull(DataFile file, SchemaField field) {
-        return partitions.contains(field) ? file.partitionValue(field) == null : !Long.valueOf(0).equals(statistic(file, "nullCount", field));
+        return partitions.contains(field)
+                ? file.partitionValue(field) == null
+                : !Long.valueOf(0).equals(statistic(file, "nullCount", field));
     }
 
     private boolean mayHaveValue(DataFile file, SchemaField field) {

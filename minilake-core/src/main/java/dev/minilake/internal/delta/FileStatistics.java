@@ -1,11 +1,28 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.sql.duckdb.DuckTypes;
+import dev.minilake.internal.sql.value.DateTimes;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** Turns the statistics that DuckDB reports for a file that it wrote into those of an {@code add} action. */
 final class FileStatistics {
     private static final int INDEXED_COLUMNS = 32;
     private static final int PREFIX_LENGTH = 32;
     private static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
-    private static final DateTimeFormatter MILLISECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
+    private static final DateTimeFormatter MILLISECONDS =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
 
     private final Map<?, ?> reported;
     private long room;
@@ -16,10 +33,13 @@ final class FileStatistics {
     }
 
     static String json(Metadata metadata, List<SchemaField> fields, long rows, Map<?, ?> reported) {
-        long limit = Doc.from(metadata.configuration()).findNumber("delta.dataSkippingNumIndexedCols").orElse((long) INDEXED_COLUMNS);
+        long limit = Doc.from(metadata.configuration())
+                .findNumber("delta.dataSkippingNumIndexedCols")
+                .orElse((long) INDEXED_COLUMNS);
         Doc stats = Doc.of("numRecords", rows);
         for (String kind : List.of("minValues", "maxValues", "nullCount")) {
-            stats = stats.with(kind, new FileStatistics(reported, limit < 0 ? Long.MAX_VALUE : limit).collect(kind, "", fields));
+            stats = stats.with(
+                    kind, new FileStatistics(reported, limit < 0 ? Long.MAX_VALUE : limit).collect(kind, "", fields));
         }
         return stats.toJson();
     }
@@ -32,7 +52,10 @@ final class FileStatistics {
             if (field.type().kind() == DataType.Kind.STRUCT) {
                 Doc inner = collect(kind, key + ".", field.children());
                 value = inner.isEmpty() ? null : inner;
-            } else if (room-- > 0 && field.children().isEmpty() && !field.isConverted() && reported.get(key) instanceof Map<?, ?> column) {
+            } else if (room-- > 0
+                    && field.children().isEmpty()
+                    && !field.isConverted()
+                    && reported.get(key) instanceof Map<?, ?> column) {
                 value = value(kind, field.type(), column);
             }
             if (value != null) {
@@ -60,7 +83,8 @@ final class FileStatistics {
         if (time == null || type.equals(DataType.DATE)) {
             return time == null ? null : text;
         }
-        return MILLISECONDS.format(upper ? time.plusNanos(999_000) : time) + (type.equals(DataType.TIMESTAMP) ? "Z" : "");
+        return MILLISECONDS.format(upper ? time.plusNanos(999_000) : time)
+                + (type.equals(DataType.TIMESTAMP) ? "Z" : "");
     }
 
     private static @Nullable String prefix(String text, boolean upper) {
@@ -68,6 +92,8 @@ final class FileStatistics {
             return text;
         }
         int end = text.offsetByCodePoints(0, PREFIX_LENGTH);
-        return !upper ? text.substring(0, end) : text.startsWith(LAST_CHARACTER, end) ? null : text.substring(0, end) + LAST_CHARACTER;
+        return !upper
+                ? text.substring(0, end)
+                : text.startsWith(LAST_CHARACTER, end) ? null : text.substring(0, end) + LAST_CHARACTER;
     }
 }

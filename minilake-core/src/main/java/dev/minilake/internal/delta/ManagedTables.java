@@ -1,5 +1,26 @@
 package dev.minilake.internal.delta;
+
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.catalog.CatalogService;
+import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.TableStorage;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.sql.DataType;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What an engine that reads Delta files itself, such as Spark, needs of the catalog's tables. */
 public final class ManagedTables {
@@ -25,7 +46,8 @@ public final class ManagedTables {
                 DeltaTable opened = tables.open(operation, table);
                 return opened.snapshot().version() < 0 ? tables.create(operation, table, null, false) : opened.entry();
             } else if (!table.isStored() || !"MANAGED".equals(table.tableType()) || table.hasNativeTypes()) {
-                throw SqlError.of("DELTA_MISSING_DELTA_TABLE", "%s is not a Delta table, and cannot become one.", name.quoted());
+                throw SqlError.of(
+                        "DELTA_MISSING_DELTA_TABLE", "%s is not a Delta table, and cannot become one.", name.quoted());
             }
             return operation.transaction(() -> move(operation, table));
         });
@@ -42,7 +64,10 @@ public final class ManagedTables {
             throw new MiniLakeException(ErrorCode.INVALID_PARAMETER_VALUE, location + " is not a managed location.");
         }
         Entry draft = catalog.draft(Kind.TABLE, name, Doc.of("table_type", "MANAGED", "data_source_format", "DELTA"));
-        return catalog.create(operation, tables.open(operation, DeltaTables.managedAt(draft, location.text())).entry());
+        return catalog.create(
+                operation,
+                tables.open(operation, DeltaTables.managedAt(draft, location.text()))
+                        .entry());
     }
 
     /** Saves the definition in a table's log to its entry, for listings and information_schema. */
@@ -52,7 +77,8 @@ public final class ManagedTables {
 
     /** Deletes the folders of managed tables that a crash left half made or half dropped. */
     public void sweep() {
-        List<Path> folders = Disk.list(tables.locations().resolve(DeltaTables.MANAGED_ROOT).path());
+        List<Path> folders =
+                Disk.list(tables.locations().resolve(DeltaTables.MANAGED_ROOT).path());
         Set<String> used = Stream.of(Kind.TABLE, Kind.VOLUME)
                 .flatMap(kind -> catalog.metastore().all(kind).values().stream())
                 .flatMap(entry -> entry.doc().findText("storage_location").stream())
@@ -68,10 +94,12 @@ public final class ManagedTables {
 
     private Entry move(Operation operation, Entry table) {
         // A new entry, so that statements planned against DuckDB's table see that it is gone.
-        Entry draft = DeltaTables.managedAt(Entry.of(Kind.TABLE, table.name(), table.doc()), freshLocation().text());
+        Entry draft = DeltaTables.managedAt(
+                Entry.of(Kind.TABLE, table.name(), table.doc()), freshLocation().text());
         boolean special = Types.contains(
                 DataType.struct(table.fields()),
-                type -> type.kind() == DataType.Kind.STRUCT && type.fields().stream().anyMatch(SchemaWriter::hasSpecialName));
+                type -> type.kind() == DataType.Kind.STRUCT
+                        && type.fields().stream().anyMatch(SchemaWriter::hasSpecialName));
         Entry wanted = special ? draft.withProperty(Metadata.MAPPING_MODE, "name") : draft;
         operation.afterTransaction(committed -> {
             if (!committed) {
@@ -79,7 +107,8 @@ public final class ManagedTables {
             }
         });
         TableStorage old = catalog.storage(table);
-        Entry moved = tables.create(operation, wanted, "FROM " + old.open(operation, table).scan(), false);
+        Entry moved = tables.create(
+                operation, wanted, "FROM " + old.open(operation, table).scan(), false);
         old.drop(operation, table);
         catalog.metastore().commit(operation, List.of(table), List.of(moved));
         return moved;

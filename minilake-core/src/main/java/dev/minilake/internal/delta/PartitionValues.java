@@ -1,9 +1,29 @@
 package dev.minilake.internal.delta;
 
+import static dev.minilake.sql.DataType.TIMESTAMP;
+
+import dev.minilake.Doc;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.LogPaths;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.types.ValueCasts;
+import dev.minilake.internal.sql.value.ValueText;
+import dev.minilake.sql.DataType;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
 /** Partition values as the log spells them, and the folders named after them. */
 final class PartitionValues {
-    private static final DateTimeFormatter TIMESTAMP =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
     private static final int MAX_FOLDER_NAME = 200;
 
     private PartitionValues() {}
@@ -19,9 +39,12 @@ final class PartitionValues {
         }
         String text = value instanceof Instant time
                 ? TIMESTAMP.format(time)
-                : value instanceof BigDecimal number ? number.toPlainString() : ValueText.of(value, column.type(), ZoneOffset.UTC);
+                : value instanceof BigDecimal number
+                        ? number.toPlainString()
+                        : ValueText.of(value, column.type(), ZoneOffset.UTC);
         if (value instanceof byte[] bytes && !Arrays.equals(bytes, text.getBytes(StandardCharsets.UTF_8))) {
-            throw SqlError.unsupported("a value that is not UTF-8 in the BINARY partition column " + SqlError.quote(column.name()));
+            throw SqlError.unsupported(
+                    "a value that is not UTF-8 in the BINARY partition column " + SqlError.quote(column.name()));
         }
         return text.isEmpty() ? null : text;
     }

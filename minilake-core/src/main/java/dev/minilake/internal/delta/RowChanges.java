@@ -1,5 +1,13 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.catalog.TableStorage.Change;
+import dev.minilake.internal.catalog.TableStorage.Counts;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.engine.Operation;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Turns a statement's change into files: those with a changed row are replaced, and all others are left alone. */
 final class RowChanges {
     private static final String UPDATES = "temp.main.\"minilake delta updates\"";
@@ -47,7 +55,10 @@ final class RowChanges {
             removed = table.snapshot().files();
             deleted = removed.stream().allMatch(file -> file.liveRows().isPresent())
                     ? Transaction.rows(removed)
-                    : Long.parseLong(operation.texts("SELECT count(*) FROM " + table.scan()).get(0).get(0));
+                    : Long.parseLong(operation
+                            .texts("SELECT count(*) FROM " + table.scan())
+                            .get(0)
+                            .get(0));
         }
         if (change.inserts() != null) {
             added.addAll(transaction.write(change.inserts(), true));
@@ -71,7 +82,8 @@ final class RowChanges {
         List<Integer> partly = new ArrayList<>();
         long deleted = 0;
         long changed = 0;
-        for (List<String> row : operation.texts("SELECT " + id + " >> " + FileScan.ROW_BITS + ", count(*), sum(deleted) FROM " + gone + " GROUP BY 1 ORDER BY 1")) {
+        for (List<String> row : operation.texts("SELECT " + id + " >> " + FileScan.ROW_BITS
+                + ", count(*), sum(deleted) FROM " + gone + " GROUP BY 1 ORDER BY 1")) {
             int file = Integer.parseInt(row.get(0));
             long count = Long.parseLong(row.get(1));
             changed += count;
@@ -83,7 +95,8 @@ final class RowChanges {
         }
         removed = touched.stream().map(files::get).toList();
         if (!partly.isEmpty() || changed > deleted) {
-            String kept = "SELECT * FROM " + table.scan(partly, true) + " AS old ANTI JOIN " + gone + " AS gone USING (" + id + ")";
+            String kept = "SELECT * FROM " + table.scan(partly, true) + " AS old ANTI JOIN " + gone + " AS gone USING ("
+                    + id + ")";
             String rows = change.updates() == null ? kept : kept + " UNION ALL SELECT * FROM " + UPDATES;
             added.addAll(transaction.write("SELECT " + columns + " FROM (" + rows + ") ORDER BY " + id, true));
         }
@@ -112,27 +125,32 @@ final class RowChanges {
     }
 
     private void stage(String name, String select, String query, String aliases) {
-        operation.execute("CREATE OR REPLACE TEMP TABLE " + name + " AS " + select + " FROM (" + query + ") AS given(" + aliases + ")");
+        operation.execute("CREATE OR REPLACE TEMP TABLE " + name + " AS " + select + " FROM (" + query + ") AS given("
+                + aliases + ")");
     }
 
     private void measure(Counts counts) {
         long copied = Transaction.rows(added) - counts.updated() - counts.inserted();
         switch (change.operation()) {
-            case "DELETE", "UPDATE" -> transaction
-                    .metric("DELETE".equals(change.operation()) ? "numDeletedRows" : "numUpdatedRows", counts.deleted() + counts.updated())
-                    .metric("numCopiedRows", copied)
-                    .metric("numAddedFiles", added.size())
-                    .metric("numRemovedFiles", removed.size())
-                    .metric("numAddedBytes", Transaction.bytes(added))
-                    .metric("numRemovedBytes", Transaction.bytes(removed));
-            case "MERGE" -> transaction
-                    .metric("numTargetRowsInserted", counts.inserted())
-                    .metric("numTargetRowsUpdated", counts.updated())
-                    .metric("numTargetRowsDeleted", counts.deleted())
-                    .metric("numTargetRowsCopied", copied)
-                    .metric("numOutputRows", Transaction.rows(added))
-                    .metric("numTargetFilesAdded", added.size())
-                    .metric("numTargetFilesRemoved", removed.size());
+            case "DELETE", "UPDATE" ->
+                transaction
+                        .metric(
+                                "DELETE".equals(change.operation()) ? "numDeletedRows" : "numUpdatedRows",
+                                counts.deleted() + counts.updated())
+                        .metric("numCopiedRows", copied)
+                        .metric("numAddedFiles", added.size())
+                        .metric("numRemovedFiles", removed.size())
+                        .metric("numAddedBytes", Transaction.bytes(added))
+                        .metric("numRemovedBytes", Transaction.bytes(removed));
+            case "MERGE" ->
+                transaction
+                        .metric("numTargetRowsInserted", counts.inserted())
+                        .metric("numTargetRowsUpdated", counts.updated())
+                        .metric("numTargetRowsDeleted", counts.deleted())
+                        .metric("numTargetRowsCopied", copied)
+                        .metric("numOutputRows", Transaction.rows(added))
+                        .metric("numTargetFilesAdded", added.size())
+                        .metric("numTargetFilesRemoved", removed.size());
             case "TRUNCATE" -> transaction.metric("numRemovedFiles", removed.size());
             default -> transaction.measure(added);
         }

@@ -1,5 +1,22 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.TableColumn;
+import dev.minilake.internal.catalog.TypeJson;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.sql.ast.Alteration;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /** Spells a table's columns for its log. A field that the old schema has keeps its place in the data files. */
 final class SchemaWriter {
     /** Where Spark keeps the declared type of a column that has a CHAR or VARCHAR in it. */
@@ -39,7 +56,8 @@ final class SchemaWriter {
         List<Doc> fields = new ArrayList<>();
         for (TableColumn column : columns) {
             Doc before = member(old, column.name());
-            boolean sized = Types.contains(column.type(), type -> Types.isString(type) && !type.equals(DataType.STRING));
+            boolean sized =
+                    Types.contains(column.type(), type -> Types.isString(type) && !type.equals(DataType.STRING));
             Doc metadata = column.metadata()
                     .without(SchemaField.ID, SchemaField.PHYSICAL_NAME, TYPE_CHANGES)
                     .withOptional(DECLARED_TYPE, sized ? TypeJson.text(column.type()) : null)
@@ -53,7 +71,8 @@ final class SchemaWriter {
         if (!mapped && before.isEmpty() && hasSpecialName(field)) {
             throw SqlError.of(
                     "DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES",
-                    "Found invalid character(s) among ' ,;{}()\\n\\t=' in the column name %s. Use other characters, or set"
+                    "Found invalid character(s) among ' ,;{}()\\n\\t=' in the column name %s. Use other characters,"
+                            + " or set"
                             + " the table property 'delta.columnMapping.mode' to 'name'.",
                     SqlError.quote(field.name()));
         }
@@ -61,7 +80,10 @@ final class SchemaWriter {
         List<Doc> widened = new ArrayList<>(own.docs(TYPE_CHANGES));
         Object type = type(field.type(), before.get("type"), "", widened);
         return Doc.of("name", field.name(), "type", type, "nullable", field.nullable())
-                .with("metadata", own.withOptional("comment", field.comment()).withOptional(TYPE_CHANGES, widened.isEmpty() ? null : widened));
+                .with(
+                        "metadata",
+                        own.withOptional("comment", field.comment())
+                                .withOptional(TYPE_CHANGES, widened.isEmpty() ? null : widened));
     }
 
     static boolean hasSpecialName(Field field) {
@@ -71,20 +93,30 @@ final class SchemaWriter {
     private Object type(DataType type, @Nullable Object before, String path, List<Doc> widened) {
         Doc old = before instanceof Doc nested ? nested : Doc.EMPTY;
         return switch (type.kind()) {
-            case STRUCT -> struct(type.fields().stream()
-                    .map(field -> field(field, metadataOf(member(old, field.name())), member(old, field.name())))
-                    .toList());
-            case ARRAY -> Doc.of("type", "array", "elementType", type(type.elementType(), old.get("elementType"), path + ".element", widened))
-                    .with("containsNull", old.findFlag("containsNull").orElse(true));
-            case MAP -> Doc.of("type", "map", "keyType", type(type.keyType(), old.get("keyType"), path + ".key", widened))
-                    .with("valueType", type(type.valueType(), old.get("valueType"), path + ".value", widened))
-                    .with("valueContainsNull", old.findFlag("valueContainsNull").orElse(true));
+            case STRUCT ->
+                struct(type.fields().stream()
+                        .map(field -> field(field, metadataOf(member(old, field.name())), member(old, field.name())))
+                        .toList());
+            case ARRAY ->
+                Doc.of(
+                                "type",
+                                "array",
+                                "elementType",
+                                type(type.elementType(), old.get("elementType"), path + ".element", widened))
+                        .with("containsNull", old.findFlag("containsNull").orElse(true));
+            case MAP ->
+                Doc.of("type", "map", "keyType", type(type.keyType(), old.get("keyType"), path + ".key", widened))
+                        .with("valueType", type(type.valueType(), old.get("valueType"), path + ".value", widened))
+                        .with(
+                                "valueContainsNull",
+                                old.findFlag("valueContainsNull").orElse(true));
             default -> {
                 Object now = TypeJson.write(Types.plain(type));
                 if (before != null && !Types.plain(TypeJson.read(before)).equals(Types.plain(type))) {
                     needsRewrite |= !widens;
                     if (widens) {
-                        widened.add(Doc.of("fromType", before, "toType", now).withOptional("fieldPath", path.isEmpty() ? null : path.substring(1)));
+                        widened.add(Doc.of("fromType", before, "toType", now)
+                                .withOptional("fieldPath", path.isEmpty() ? null : path.substring(1)));
                     }
                 }
                 yield now;
@@ -94,7 +126,10 @@ final class SchemaWriter {
 
     /** When mapping is turned on, the fields that are there stay under the names that they have. */
     private Doc placed(Doc field) {
-        return mapped ? field.with("metadata", place(metadataOf(field), field.text("name"))).with("type", placedType(field.get("type"))) : field;
+        return mapped
+                ? field.with("metadata", place(metadataOf(field), field.text("name")))
+                        .with("type", placedType(field.get("type")))
+                : field;
     }
 
     private @Nullable Object placedType(@Nullable Object type) {
@@ -111,7 +146,9 @@ final class SchemaWriter {
     }
 
     private Doc place(Doc metadata, String physicalName) {
-        return metadata.has(SchemaField.ID) ? metadata : metadata.with(SchemaField.ID, ++lastId).with(SchemaField.PHYSICAL_NAME, physicalName);
+        return metadata.has(SchemaField.ID)
+                ? metadata
+                : metadata.with(SchemaField.ID, ++lastId).with(SchemaField.PHYSICAL_NAME, physicalName);
     }
 
     /** Changes the field at a path inside a type; an empty result drops it. */
@@ -130,14 +167,22 @@ final class SchemaWriter {
         if (position >= 0) {
             Doc field = fields.get(position);
             needsRewrite |= !mapped;
-            fields.set(position, rest.isEmpty() ? change.apply(field) : field.with("type", edit(Objects.requireNonNull(field.get("type")), rest, change)));
+            fields.set(
+                    position,
+                    rest.isEmpty()
+                            ? change.apply(field)
+                            : field.with("type", edit(Objects.requireNonNull(field.get("type")), rest, change)));
             fields.removeIf(Doc::isEmpty);
         }
         return struct(fields);
     }
 
     private static Doc member(Object struct, String name) {
-        return ((Doc) struct).docs("fields").stream().filter(field -> name.equalsIgnoreCase(field.text("name"))).findFirst().orElse(Doc.EMPTY);
+        return ((Doc) struct)
+                .docs("fields").stream()
+                        .filter(field -> name.equalsIgnoreCase(field.text("name")))
+                        .findFirst()
+                        .orElse(Doc.EMPTY);
     }
 
     private static Doc metadataOf(Doc field) {

@@ -1,5 +1,30 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.delta.log.History;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.Protocol;
+import dev.minilake.internal.delta.log.Snapshot;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.value.CalendarInterval;
+import dev.minilake.internal.sql.value.Intervals;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import dev.minilake.sql.DataType.Field;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** What the {@code delta.*} properties and the schema of a table ask of its protocol. */
 final class TableFeatures {
     static final String CHANGE_FEED = "delta.enableChangeDataFeed";
@@ -13,23 +38,53 @@ final class TableFeatures {
     private static final String ROW_TRACKING = "delta.enableRowTracking";
     private static final String IN_COMMIT_TIME = "delta.inCommitTimestampEnablementTimestamp";
     private static final Map<String, String> SWITCHES = Map.of(
-            "delta.appendOnly", "appendOnly", CHANGE_FEED, "changeDataFeed", "delta.enableDeletionVectors",
-            "deletionVectors", TYPE_WIDENING, "typeWidening", ROW_TRACKING, "rowTracking",
-            History.IN_COMMIT_TIMESTAMPS, "inCommitTimestamp", "delta.enableVariantShredding", "variantShredding-preview");
+            "delta.appendOnly",
+            "appendOnly",
+            CHANGE_FEED,
+            "changeDataFeed",
+            "delta.enableDeletionVectors",
+            "deletionVectors",
+            TYPE_WIDENING,
+            "typeWidening",
+            ROW_TRACKING,
+            "rowTracking",
+            History.IN_COMMIT_TIMESTAMPS,
+            "inCommitTimestamp",
+            "delta.enableVariantShredding",
+            "variantShredding-preview");
     private static final Map<String, String> PATTERNS = Map.of(
-            Metadata.MAPPING_MODE, "(?i)none|name|id", "delta.checkpointInterval", "[1-9]\\d{0,8}",
-            "delta.dataSkippingNumIndexedCols", "-1|\\d{1,9}", "delta.checkpointPolicy", "classic|v2",
-            "delta.isolationLevel", "(?i)(Write)?Serializable", READER, "[1-3]", WRITER, "[1-7]",
-            History.IN_COMMIT_SINCE, "\\d{1,18}", MAX_COLUMN_ID, "\\d{1,9}");
+            Metadata.MAPPING_MODE,
+            "(?i)none|name|id",
+            "delta.checkpointInterval",
+            "[1-9]\\d{0,8}",
+            "delta.dataSkippingNumIndexedCols",
+            "-1|\\d{1,9}",
+            "delta.checkpointPolicy",
+            "classic|v2",
+            "delta.isolationLevel",
+            "(?i)(Write)?Serializable",
+            READER,
+            "[1-3]",
+            WRITER,
+            "[1-7]",
+            History.IN_COMMIT_SINCE,
+            "\\d{1,18}",
+            MAX_COLUMN_ID,
+            "\\d{1,9}");
     // These tune a writer, and change neither the rows nor what other engines may assume.
     private static final Pattern HINTS = Pattern.compile("(?i)delta\\.(autoOptimize(\\..+)?|checkpoint\\..+"
             + "|checkpointRetentionDuration|compatibility\\..+|constraints\\..+|dataSkipping.+|enableExpiredLogCleanup"
-            + "|enableFullRetentionRollback|inCommitTimestampEnablement.+|logRetentionDuration|parquet\\..+|randomPrefixLength"
+            + "|enableFullRetentionRollback|inCommitTimestampEnablement.+"
+            + "|logRetentionDuration|parquet\\..+|randomPrefixLength"
             + "|randomizeFilePrefixes|rowTracking.+|sampleRetentionDuration|setTransactionRetentionDuration"
             + "|targetFileSize|tuneFileSizesForRewrites|writePartitionColumnsToParquet)");
     private static final Map<String, String> IN_SCHEMA = Map.of(
-            "\"delta.generationExpression\":", "generatedColumns", "\"delta.identity.start\":", "identityColumns",
-            "\"CURRENT_DEFAULT\":", "allowColumnDefaults");
+            "\"delta.generationExpression\":",
+            "generatedColumns",
+            "\"delta.identity.start\":",
+            "identityColumns",
+            "\"CURRENT_DEFAULT\":",
+            "allowColumnDefaults");
 
     private TableFeatures() {}
 
@@ -41,7 +96,9 @@ final class TableFeatures {
         } else if (folded.startsWith(FEATURE)) {
             require(value.matches("(?i)supported|enabled"), key, value);
             String feature = key.substring(FEATURE.length());
-            return FEATURE + Protocol.known(feature).orElseThrow(() -> SqlError.unsupported("the Delta table feature " + feature));
+            return FEATURE
+                    + Protocol.known(feature)
+                            .orElseThrow(() -> SqlError.unsupported("the Delta table feature " + feature));
         } else if (folded.contains("iceberg") || folded.startsWith("delta.universalformat.")) {
             if (value.isEmpty() || "false".equalsIgnoreCase(value)) {
                 return key;
@@ -52,8 +109,14 @@ final class TableFeatures {
                 .flatMap(Set::stream)
                 .filter(key::equalsIgnoreCase)
                 .findFirst()
-                .orElseThrow(() -> SqlError.of("DELTA_UNKNOWN_CONFIGURATION", "Unknown configuration was specified: %s.", key));
-        require(RETENTION.equals(proper) ? duration(value) != null : value.matches(PATTERNS.getOrDefault(proper, "(?i)true|false")), key, value);
+                .orElseThrow(() ->
+                        SqlError.of("DELTA_UNKNOWN_CONFIGURATION", "Unknown configuration was specified: %s.", key));
+        require(
+                RETENTION.equals(proper)
+                        ? duration(value) != null
+                        : value.matches(PATTERNS.getOrDefault(proper, "(?i)true|false")),
+                key,
+                value);
         return proper;
     }
 
@@ -71,14 +134,19 @@ final class TableFeatures {
         });
         String schema = metadata.doc().text("schemaString");
         IN_SCHEMA.forEach((sign, feature) -> addIf(wanted, schema.contains(sign), feature));
-        DataType row = DataType.struct(metadata.fields().stream().map(f -> new Field(f.name(), f.type())).toList());
+        DataType row = DataType.struct(metadata.fields().stream()
+                .map(f -> new Field(f.name(), f.type()))
+                .toList());
         addIf(wanted, Types.contains(row, DataType.TIMESTAMP_NTZ::equals), "timestampNtz");
         addIf(wanted, Types.contains(row, DataType.VARIANT::equals), "variantType");
         addIf(wanted, metadata.isMapped(), Protocol.COLUMN_MAPPING);
         addIf(wanted, "v2".equals(properties.get("delta.checkpointPolicy")), "v2Checkpoint");
         addIf(wanted, wanted.contains("rowTracking") || wanted.contains("clustering"), "domainMetadata");
         Doc versions = Doc.from(properties);
-        return current.with(wanted).atLeast(versions.findNumber(READER).orElse(1L), versions.findNumber(WRITER).orElse(1L));
+        return current.with(wanted)
+                .atLeast(
+                        versions.findNumber(READER).orElse(1L),
+                        versions.findNumber(WRITER).orElse(1L));
     }
 
     /** The metadata as it is stored: without what the protocol says, and with what its features need. */
@@ -87,7 +155,9 @@ final class TableFeatures {
         properties.keySet().removeIf(TableFeatures::isOfProtocol);
         if (metadata.enables(ROW_TRACKING)) {
             properties.putIfAbsent("delta.rowTracking.materializedRowIdColumnName", "_row-id-col-" + UUID.randomUUID());
-            properties.putIfAbsent("delta.rowTracking.materializedRowCommitVersionColumnName", "_row-commit-version-col-" + UUID.randomUUID());
+            properties.putIfAbsent(
+                    "delta.rowTracking.materializedRowCommitVersionColumnName",
+                    "_row-commit-version-col-" + UUID.randomUUID());
         }
         return properties.equals(metadata.configuration()) ? metadata : metadata.withConfiguration(properties);
     }
@@ -117,7 +187,8 @@ final class TableFeatures {
 
     /** How long a removed file is kept. */
     static Duration retention(Metadata metadata) {
-        return Objects.requireNonNullElse(duration(metadata.configuration().getOrDefault(RETENTION, "")), Duration.ofDays(7));
+        return Objects.requireNonNullElse(
+                duration(metadata.configuration().getOrDefault(RETENTION, "")), Duration.ofDays(7));
     }
 
     private static boolean isOfProtocol(String key) {
@@ -139,7 +210,8 @@ final class TableFeatures {
 
     private static void require(boolean valid, String key, String value) {
         if (!valid) {
-            throw SqlError.of("INVALID_PARAMETER_VALUE", "'%s' is not a valid value for the table property %s.", value, key);
+            throw SqlError.of(
+                    "INVALID_PARAMETER_VALUE", "'%s' is not a valid value for the table property %s.", value, key);
         }
     }
 }

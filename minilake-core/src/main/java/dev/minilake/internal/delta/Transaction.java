@@ -1,4 +1,28 @@
 package dev.minilake.internal.delta;
+
+import dev.minilake.Doc;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.delta.log.Checkpoints;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.DeltaLog;
+import dev.minilake.internal.delta.log.History;
+import dev.minilake.internal.delta.log.Metadata;
+import dev.minilake.internal.delta.log.Protocol;
+import dev.minilake.internal.delta.log.Snapshot;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.duckdb.DuckErrors;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.store.Ids;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,7 +97,8 @@ final class Transaction implements AutoCloseable {
     /** Writes rows of the change data feed, each followed by its kind of change. */
     void writeChanges(String rows) {
         List<DataFile> files = new DataWriter(this, ChangeFeed.storedFields(metadata), "_change_data/").write(rows);
-        files.forEach(file -> others.add(Doc.of("cdc", file.doc().only("path", "partitionValues", "size").with("dataChange", false))));
+        files.forEach(file -> others.add(
+                Doc.of("cdc", file.doc().only("path", "partitionValues", "size").with("dataChange", false))));
         metric("numAddedChangeFiles", files.size());
     }
 
@@ -82,8 +107,14 @@ final class Transaction implements AutoCloseable {
     }
 
     void remove(List<DataFile> files, boolean dataChange) {
-        if (dataChange && !files.isEmpty() && base.metadata().enables("delta.appendOnly") && metadata.enables("delta.appendOnly")) {
-            throw SqlError.of("DELTA_CANNOT_MODIFY_APPEND_ONLY", "The table %s is configured to only allow appends (delta.appendOnly).", log.location());
+        if (dataChange
+                && !files.isEmpty()
+                && base.metadata().enables("delta.appendOnly")
+                && metadata.enables("delta.appendOnly")) {
+            throw SqlError.of(
+                    "DELTA_CANNOT_MODIFY_APPEND_ONLY",
+                    "The table %s is configured to only allow appends (delta.appendOnly).",
+                    log.location());
         }
         files.forEach(file -> others.add(Doc.of("remove", file.removal(time, dataChange))));
         removes |= !files.isEmpty();
@@ -116,16 +147,21 @@ final class Transaction implements AutoCloseable {
     }
 
     /**
-     * Commits after whatever others have committed since, if the result is as if they had run one after another: Delta's
+     * Commits after whatever others have committed since, if the result is as if they had run in turn: Delta's
      * WriteSerializable. Otherwise it fails with the error that makes the statement run again.
      */
     void commit(String name, Doc parameters) {
-        boolean blind = "WRITE".equals(name) && !removes && !table.wasRead();
-        boolean exclusive = redefines() || !Set.of("WRITE", "DELETE", "UPDATE", "MERGE", "OPTIMIZE").contains(name);
+        boolean blind = ("WRITE".equals(name) || name.startsWith("VACUUM")) && !removes && !table.wasRead();
+        boolean exclusive = redefines()
+                || !(blind
+                        || Set.of("WRITE", "DELETE", "UPDATE", "MERGE", "OPTIMIZE")
+                                .contains(name));
         Doc info = Doc.of("userName", Ids.USER_NAME, "operation", name, "operationParameters", parameters)
                 .withOptional("readVersion", base.version() < 0 ? null : base.version())
-                .merge(Doc.of("isolationLevel", "WriteSerializable", "isBlindAppend", blind, "operationMetrics", metrics))
-                .merge(Doc.of("engineInfo", "MiniLake", "txnId", UUID.randomUUID().toString()));
+                .merge(Doc.of(
+                        "isolationLevel", "WriteSerializable", "isBlindAppend", blind, "operationMetrics", metrics))
+                .merge(Doc.of(
+                        "engineInfo", "MiniLake", "txnId", UUID.randomUUID().toString()));
         Snapshot previous = base;
         while (!tryCommit(previous, info)) {
             Snapshot newest = log.latest(operation()).orElse(previous);
@@ -142,7 +178,8 @@ final class Transaction implements AutoCloseable {
     }
 
     static SqlError conflict(DeltaLog log) {
-        return SqlError.of(DuckErrors.CONFLICT, "Another writer changed the table %s at the same time.", log.location());
+        return SqlError.of(
+                DuckErrors.CONFLICT, "Another writer changed the table %s at the same time.", log.location());
     }
 
     @Override
@@ -151,7 +188,9 @@ final class Transaction implements AutoCloseable {
     }
 
     private boolean redefines() {
-        return base.version() < 0 || !protocol.equals(base.protocol()) || !metadata.doc().equals(base.metadata().doc());
+        return base.version() < 0
+                || !protocol.equals(base.protocol())
+                || !metadata.doc().equals(base.metadata().doc());
     }
 
     private void requireCompatible(List<Doc> winner, boolean blind) {
@@ -168,20 +207,28 @@ final class Transaction implements AutoCloseable {
         operation().checkCancelled();
         long version = previous.version() + 1;
         long before = version == 0 ? Long.MIN_VALUE : History.recordedTime(log, previous.metadata(), version - 1);
-        if (before == 0 && log.latest(operation()).filter(now -> now.version() == version - 1).isEmpty()) {
+        if (before == 0
+                && log.latest(operation())
+                        .filter(now -> now.version() == version - 1)
+                        .isEmpty()) {
             // The table was deleted meanwhile, or its log has moved on so far that this version is free again.
             throw conflict(log);
         }
         long at = Math.max(table.now(), before + 1);
         boolean timed = metadata.enables(History.IN_COMMIT_TIMESTAMPS);
         List<Doc> actions = new ArrayList<>();
-        actions.add(Doc.of("commitInfo", Doc.of("timestamp", at).withOptional("inCommitTimestamp", timed ? at : null).merge(info)));
+        actions.add(Doc.of(
+                "commitInfo",
+                Doc.of("timestamp", at)
+                        .withOptional("inCommitTimestamp", timed ? at : null)
+                        .merge(info)));
         if (version == 0 || !protocol.equals(base.protocol())) {
             actions.add(Doc.of("protocol", protocol.doc()));
         }
         if (version == 0 || !metadata.doc().equals(base.metadata().doc())) {
             boolean begins = timed && version > 0 && !base.metadata().enables(History.IN_COMMIT_TIMESTAMPS);
-            actions.add(Doc.of("metaData", (begins ? TableFeatures.timedSince(metadata, version, at) : metadata).doc()));
+            actions.add(
+                    Doc.of("metaData", (begins ? TableFeatures.timedSince(metadata, version, at) : metadata).doc()));
         }
         actions.addAll(others);
         if (protocol.has("rowTracking") && !metadata.enables("delta.rowTrackingSuspended")) {
@@ -202,8 +249,14 @@ final class Transaction implements AutoCloseable {
         operation().whenCommitted(() -> {
             try {
                 log.latest(operation())
-                        .filter(now -> interval.isPresent() || version % 100 == 0 || now.files().size() <= SMALL_TABLE_FILES)
-                        .ifPresent(now -> Checkpoints.write(operation(), log, now, time - TableFeatures.retention(metadata).toMillis()));
+                        .filter(now -> interval.isPresent()
+                                || version % 100 == 0
+                                || now.files().size() <= SMALL_TABLE_FILES)
+                        .ifPresent(now -> Checkpoints.write(
+                                operation(),
+                                log,
+                                now,
+                                time - TableFeatures.retention(metadata).toMillis()));
             } catch (MiniLakeException e) {
                 LOG.warn("Version {} of {} has no checkpoint.", version, log.location(), e);
             }

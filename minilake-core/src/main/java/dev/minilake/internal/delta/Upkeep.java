@@ -1,5 +1,24 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.delta.log.DataFile;
+import dev.minilake.internal.delta.log.DeltaLog;
+import dev.minilake.internal.delta.log.SchemaField;
+import dev.minilake.internal.store.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** OPTIMIZE and VACUUM, which change a table's files and none of its rows. */
 public final class Upkeep {
     private static final long FULL_FILE_BYTES = 256L << 20;
@@ -18,27 +37,36 @@ public final class Upkeep {
         List<DataFile> files = table.snapshot().files();
         List<Integer> considered = rowIds == null
                 ? IntStream.range(0, files.size()).boxed().toList()
-                : table.operation().texts("SELECT DISTINCT id >> " + FileScan.ROW_BITS + " FROM (" + rowIds + ") AS ids(id)").stream()
+                : table
+                        .operation()
+                        .texts("SELECT DISTINCT id >> " + FileScan.ROW_BITS + " FROM (" + rowIds + ") AS ids(id)")
+                        .stream()
                         .map(row -> Integer.valueOf(row.get(0)))
                         .toList();
         List<SchemaField> keys = table.snapshot().metadata().partitionFields();
         List<List<Integer>> groups = considered.stream()
                 .filter(i -> files.get(i).size() < FULL_FILE_BYTES)
-                .collect(Collectors.groupingBy(i -> keys.stream().map(files.get(i)::partitionValue).toList()))
+                .collect(Collectors.groupingBy(
+                        i -> keys.stream().map(files.get(i)::partitionValue).toList()))
                 .values()
                 .stream()
-                .filter(group -> group.size() > 1 || files.get(group.get(0)).deletionVector().isPresent())
+                .filter(group -> group.size() > 1
+                        || files.get(group.get(0)).deletionVector().isPresent())
                 .toList();
         List<Integer> chosen = groups.stream().flatMap(List::stream).sorted().toList();
         if (chosen.isEmpty()) {
             return new Compaction(considered.size(), 0, List.of(), List.of());
         }
         try (Transaction transaction = table.begin()) {
-            String sort = order.isEmpty() ? "" : order.stream().map(i -> "c" + i).collect(Collectors.joining(", ", " ORDER BY ", ""));
+            String sort = order.isEmpty()
+                    ? ""
+                    : order.stream().map(i -> "c" + i).collect(Collectors.joining(", ", " ORDER BY ", ""));
             List<DataFile> removed = chosen.stream().map(files::get).toList();
             List<DataFile> added = transaction.write("FROM " + table.scan(chosen, false) + sort, false);
             transaction.remove(removed, false);
-            List<String> names = order.stream().map(i -> table.entry().columns().get(i).name()).toList();
+            List<String> names = order.stream()
+                    .map(i -> table.entry().columns().get(i).name())
+                    .toList();
             transaction
                     .metric("numAddedFiles", added.size())
                     .metric("numRemovedFiles", removed.size())
@@ -110,7 +138,8 @@ public final class Upkeep {
             }
             if (Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS)) {
                 visitor.accept(entry);
-            } else if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS) && !Files.exists(entry.resolve("_delta_log"))) {
+            } else if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)
+                    && !Files.exists(entry.resolve("_delta_log"))) {
                 visit(entry, visitor);
             }
         }

@@ -1,5 +1,32 @@
 package dev.minilake.internal.delta;
 
+import static dev.minilake.sql.DataType.BINARY;
+import static dev.minilake.sql.DataType.DOUBLE;
+import static dev.minilake.sql.DataType.STRING;
+import static dev.minilake.sql.DataType.TIMESTAMP;
+
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.value.DateTimes;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.Variant;
+import dev.minilake.sql.DataType;
+import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** Parquet's binary encoding of a VARIANT: a dictionary of field names, and a value that refers to it. */
 final class VariantBinary {
     private static final int SHORT_STRING = 1;
@@ -10,8 +37,23 @@ final class VariantBinary {
 
     /** The primitive types, in the order of their ids. */
     private enum Primitive {
-        NULL, TRUE, FALSE, INT8, INT16, INT32, INT64, DOUBLE, DECIMAL4, DECIMAL8, DECIMAL16, DATE, TIMESTAMP,
-        TIMESTAMP_NTZ, FLOAT, BINARY, STRING
+        NULL,
+        TRUE,
+        FALSE,
+        INT8,
+        INT16,
+        INT32,
+        INT64,
+        DOUBLE,
+        DECIMAL4,
+        DECIMAL8,
+        DECIMAL16,
+        DATE,
+        TIMESTAMP,
+        TIMESTAMP_NTZ,
+        FLOAT,
+        BINARY,
+        STRING
     }
 
     private VariantBinary() {}
@@ -68,7 +110,8 @@ final class VariantBinary {
         int width = width(length(parts));
         int idWidth = width(names.size());
         int large = parts.size() > 0xFF ? 1 : 0;
-        out.write((width - 1) << 2 | (value instanceof Map ? OBJECT | (idWidth - 1) << 4 | large << 6 : ARRAY | large << 4));
+        out.write((width - 1) << 2
+                | (value instanceof Map ? OBJECT | (idWidth - 1) << 4 | large << 6 : ARRAY | large << 4));
         put(out, parts.size(), large == 1 ? Integer.BYTES : 1);
         variant.fields().keySet().forEach(name -> put(out, Objects.requireNonNull(names.get(name)), idWidth));
         return withOffsets(out, parts, width);
@@ -80,7 +123,9 @@ final class VariantBinary {
         } else if (value instanceof Boolean flag) {
             put(out, flag ? Primitive.TRUE : Primitive.FALSE, 0, 0);
         } else if (value instanceof Long number) {
-            int power = Types.fits(number, DataType.TINYINT) ? 0 : Types.fits(number, DataType.SMALLINT) ? 1 : Types.fits(number, DataType.INT) ? 2 : 3;
+            int power = Types.fits(number, DataType.TINYINT)
+                    ? 0
+                    : Types.fits(number, DataType.SMALLINT) ? 1 : Types.fits(number, DataType.INT) ? 2 : 3;
             put(out, Primitive.values()[Primitive.INT8.ordinal() + power], number, 1 << power);
         } else if (value instanceof Double number) {
             put(out, Primitive.DOUBLE, Double.doubleToLongBits(number), Double.BYTES);
@@ -100,7 +145,8 @@ final class VariantBinary {
         } else if (value instanceof LocalDateTime time) {
             put(out, Primitive.TIMESTAMP_NTZ, DateTimes.micros(time), Long.BYTES);
         } else {
-            byte[] bytes = value instanceof byte[] given ? given : value.toString().getBytes(StandardCharsets.UTF_8);
+            byte[] bytes =
+                    value instanceof byte[] given ? given : value.toString().getBytes(StandardCharsets.UTF_8);
             if (value instanceof String && bytes.length <= MAX_SHORT_STRING) {
                 out.write(bytes.length << 2 | SHORT_STRING);
             } else {
@@ -141,15 +187,25 @@ final class VariantBinary {
         return switch (type) {
             case NULL -> Variant.NULL;
             case TRUE, FALSE -> Variant.of(type == Primitive.TRUE, DataType.BOOLEAN);
-            case INT8, INT16, INT32, INT64 -> Variant.of(signed(bytes, at, 1 << (type.ordinal() - Primitive.INT8.ordinal())), DataType.BIGINT);
-            case DOUBLE -> Variant.of(Double.longBitsToDouble(signed(bytes, at, Double.BYTES).longValue()), DataType.DOUBLE);
-            case FLOAT -> Variant.of(Float.intBitsToFloat(signed(bytes, at, Float.BYTES).intValue()), DataType.FLOAT);
-            case DECIMAL4, DECIMAL8, DECIMAL16 -> Variant.of(
-                    new BigDecimal(signed(bytes, at + 1, Integer.BYTES << (type.ordinal() - Primitive.DECIMAL4.ordinal())), bytes[at]),
-                    DataType.decimal(DataType.MAX_PRECISION, 0));
-            case DATE -> Variant.of(LocalDate.ofEpochDay(signed(bytes, at, Integer.BYTES).longValue()), DataType.DATE);
-            case TIMESTAMP -> Variant.of(DateTimes.instant(signed(bytes, at, Long.BYTES).longValue()), DataType.TIMESTAMP);
-            case TIMESTAMP_NTZ -> Variant.of(DateTimes.local(signed(bytes, at, Long.BYTES).longValue()), DataType.TIMESTAMP_NTZ);
+            case INT8, INT16, INT32, INT64 ->
+                Variant.of(signed(bytes, at, 1 << (type.ordinal() - Primitive.INT8.ordinal())), DataType.BIGINT);
+            case DOUBLE ->
+                Variant.of(
+                        Double.longBitsToDouble(signed(bytes, at, Double.BYTES).longValue()), DataType.DOUBLE);
+            case FLOAT ->
+                Variant.of(Float.intBitsToFloat(signed(bytes, at, Float.BYTES).intValue()), DataType.FLOAT);
+            case DECIMAL4, DECIMAL8, DECIMAL16 ->
+                Variant.of(
+                        new BigDecimal(
+                                signed(bytes, at + 1, Integer.BYTES << (type.ordinal() - Primitive.DECIMAL4.ordinal())),
+                                bytes[at]),
+                        DataType.decimal(DataType.MAX_PRECISION, 0));
+            case DATE ->
+                Variant.of(LocalDate.ofEpochDay(signed(bytes, at, Integer.BYTES).longValue()), DataType.DATE);
+            case TIMESTAMP ->
+                Variant.of(DateTimes.instant(signed(bytes, at, Long.BYTES).longValue()), DataType.TIMESTAMP);
+            case TIMESTAMP_NTZ ->
+                Variant.of(DateTimes.local(signed(bytes, at, Long.BYTES).longValue()), DataType.TIMESTAMP_NTZ);
             case STRING -> Variant.of(new String(sized(bytes, at), StandardCharsets.UTF_8), DataType.STRING);
             case BINARY -> Variant.of(sized(bytes, at), DataType.BINARY);
         };

@@ -159,6 +159,19 @@ public final class Operation implements AutoCloseable {
         listeners.add(listener);
     }
 
+    /** Runs {@code work} once the open transaction has committed, or now if there is none. */
+    public void whenCommitted(Runnable work) {
+        if (!inTransaction) {
+            work.run();
+            return;
+        }
+        afterTransaction(committed -> {
+            if (committed) {
+                work.run();
+            }
+        });
+    }
+
     /** Stops the operation. Returns when it has stopped, or after two seconds if it is slow to. */
     public void cancel() {
         long deadline = System.nanoTime() + PATIENCE.toNanos();

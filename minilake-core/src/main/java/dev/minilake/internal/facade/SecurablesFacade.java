@@ -68,6 +68,11 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
         return catalog.draft(kind, name, request);
     }
 
+    /** The entry as it is now, where something other than the catalog can change it. */
+    Entry current(Entry entry) {
+        return entry;
+    }
+
     @Override
     public T create(Doc request) {
         ObjectName name = switch (kind) {
@@ -81,12 +86,15 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
 
     @Override
     public T get(String fullName) {
-        return show(metastore().require(kind, ObjectName.parse(kind, fullName)));
+        return show(current(metastore().require(kind, ObjectName.parse(kind, fullName))));
     }
 
     @Override
     public Optional<T> find(String fullName) {
-        return metastore().find(kind, ObjectName.parse(kind, fullName)).map(this::show);
+        return metastore()
+                .find(kind, ObjectName.parse(kind, fullName))
+                .map(this::current)
+                .map(this::show);
     }
 
     @Override

@@ -16,8 +16,10 @@ import dev.minilake.internal.catalog.NamePattern;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.catalog.TypeJson;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.engine.Engine;
 import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.storage.Storages;
 import dev.minilake.internal.store.Paging;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
@@ -35,10 +37,12 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
             List.of("MANAGED", "EXTERNAL", "VIEW", "MATERIALIZED_VIEW", "STREAMING_TABLE", "FOREIGN", "METRIC_VIEW");
     private static final List<String> FORMATS = List.of("DELTA", "PARQUET", "CSV", "JSON", "AVRO", "ORC", "TEXT");
 
+    private final Storages storages;
     private final Definitions definitions;
 
-    public TablesFacade(Engine engine, CatalogService catalog, Definitions definitions) {
+    public TablesFacade(Engine engine, CatalogService catalog, Storages storages, Definitions definitions) {
         super(engine, catalog, Kind.TABLE, Table::new);
+        this.storages = storages;
         this.definitions = definitions;
     }
 
@@ -59,7 +63,8 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
         if (columns.stream().allMatch(column -> column.has("position"))) {
             columns.sort(Comparator.comparing(column -> column.number("position")));
         }
-        return draft.with("data_source_format", oneOf(request, "data_source_format", FORMATS))
+        return storages.placed(draft, false)
+                .with("data_source_format", oneOf(request, "data_source_format", FORMATS))
                 .withColumns(columns.stream().map(this::column).toList());
     }
 
@@ -67,6 +72,11 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
     public Table create(String fullName, Column... columns) {
         return create(named(fullName)
                 .with("columns", Arrays.stream(columns).map(Column::doc).toList()));
+    }
+
+    @Override
+    Entry current(Entry table) {
+        return DeltaTables.isDelta(table) ? engine.run(operation -> catalog.current(operation, table)) : table;
     }
 
     @Override

@@ -1,26 +1,20 @@
 package dev.minilake.internal.lake;
 
-import dev.minilake.files.Dbfs;
-import dev.minilake.internal.files.DbfsService;
-import dev.minilake.internal.files.Uploads;
-import dev.minilake.internal.files.VolumeFileService;
-import dev.minilake.files.VolumeFiles;
-import dev.minilake.files.Workspace;
-import dev.minilake.internal.workspace.WorkspaceService;
-import dev.minilake.Resources;
-import dev.minilake.internal.resource.ResourceContext;
-import dev.minilake.internal.resource.ResourceKind;
-import dev.minilake.internal.resource.ResourceRegistry;
 import dev.minilake.Doc;
 import dev.minilake.LakeSettings;
 import dev.minilake.MiniLake;
+import dev.minilake.Resources;
 import dev.minilake.catalog.Catalogs;
 import dev.minilake.catalog.Schemas;
 import dev.minilake.catalog.Tables;
 import dev.minilake.catalog.Volumes;
+import dev.minilake.files.Dbfs;
+import dev.minilake.files.VolumeFiles;
+import dev.minilake.files.Workspace;
 import dev.minilake.identity.Identity;
 import dev.minilake.internal.catalog.CatalogService;
 import dev.minilake.internal.catalog.Metastore;
+import dev.minilake.internal.delta.ManagedTables;
 import dev.minilake.internal.engine.Engine;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.facade.CatalogsFacade;
@@ -28,10 +22,16 @@ import dev.minilake.internal.facade.SchemasFacade;
 import dev.minilake.internal.facade.SqlFacade;
 import dev.minilake.internal.facade.TablesFacade;
 import dev.minilake.internal.facade.VolumesFacade;
+import dev.minilake.internal.files.DbfsService;
+import dev.minilake.internal.files.Uploads;
+import dev.minilake.internal.files.VolumeFileService;
 import dev.minilake.internal.identity.IdentityService;
 import dev.minilake.internal.jobs.JobService;
 import dev.minilake.internal.jobs.SqlTaskKind;
 import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.resource.ResourceContext;
+import dev.minilake.internal.resource.ResourceKind;
+import dev.minilake.internal.resource.ResourceRegistry;
 import dev.minilake.internal.sql.statement.SqlService;
 import dev.minilake.internal.storage.Storages;
 import dev.minilake.internal.store.DocumentStore;
@@ -42,6 +42,7 @@ import dev.minilake.internal.store.Lifecycle;
 import dev.minilake.internal.warehouse.SavedQueryService;
 import dev.minilake.internal.warehouse.StatementService;
 import dev.minilake.internal.warehouse.WarehouseService;
+import dev.minilake.internal.workspace.WorkspaceService;
 import dev.minilake.jobs.Jobs;
 import dev.minilake.sql.Sql;
 import dev.minilake.warehouse.SavedQueries;
@@ -68,6 +69,7 @@ final class Lake implements MiniLake {
     private final VolumeFileService files;
     private final DbfsService dbfs;
     private final WorkspaceService workspace;
+    private final Storages storages;
     private final SqlService sessions;
     private final SqlFacade sql;
     private final WarehouseService warehouses;
@@ -91,7 +93,7 @@ final class Lake implements MiniLake {
         Ids ids = new Ids(new SplittableRandom(UUID.randomUUID().getLeastSignificantBits()));
         Metastore metastore = new Metastore(directory);
         Locations locations = new Locations(directory, metastore, settings.allowedRoots());
-        Storages storages = new Storages(locations);
+        storages = new Storages(locations, settings);
         catalog = new CatalogService(metastore, storages::of, clock, ids);
         Uploads uploads = new Uploads(directory);
         files = new VolumeFileService(locations, uploads);
@@ -113,6 +115,9 @@ final class Lake implements MiniLake {
             Lake lake = new Lake(settings, closers);
             lake.engine.alone(operation -> {
                 lake.catalog.metastore().load(operation);
+                if (lake.directory.durable()) {
+                    new ManagedTables(lake.catalog, lake.storages.delta()).sweep();
+                }
                 lake.seed(operation);
             });
             lake.services.forEach(Lifecycle::start);
@@ -135,7 +140,7 @@ final class Lake implements MiniLake {
 
     @Override
     public Tables tables() {
-        return new TablesFacade(engine, catalog, sessions);
+        return new TablesFacade(engine, catalog, storages, sessions);
     }
 
     @Override
@@ -213,6 +218,7 @@ final class Lake implements MiniLake {
                 sessions.reset();
                 directory.reset(() -> {
                     catalog.metastore().clear(operation);
+                    storages.delta().clear();
                     store.clear();
                 });
                 seed(operation);
@@ -237,6 +243,7 @@ final class Lake implements MiniLake {
         return Ids.USER_NAME;
     }
 
+    @SuppressWarnings("UnusedVariable")
     private List<ResourceKind> resourceKinds(ResourceContext context) {
         List<ResourceKind> kinds = new ArrayList<>();
         return kinds;

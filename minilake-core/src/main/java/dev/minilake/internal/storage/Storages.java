@@ -1,7 +1,11 @@
 package dev.minilake.internal.storage;
 
+import dev.minilake.LakeSettings;
+import dev.minilake.catalog.ManagedTableFormat;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.TableStorage;
+import dev.minilake.internal.delta.DeltaStorage;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.location.Locations;
 
 /** Chooses the storage of each table from its entry. */
@@ -12,8 +16,28 @@ public final class Storages {
 
     private final Locations locations;
 
-    public Storages(Locations locations) {
+    private final DeltaTables delta;
+    private final TableStorage managedDelta;
+    private final TableStorage externalDelta;
+    private final boolean allDelta;
+
+    public Storages(Locations locations, LakeSettings settings) {
         this.locations = locations;
+        this.delta = new DeltaTables(locations, settings.clock());
+        this.managedDelta = new DeltaStorage(delta, true);
+        this.externalDelta = new DeltaStorage(delta, false);
+        this.allDelta = settings.managedTables() == ManagedTableFormat.DELTA;
+    }
+
+    public DeltaTables delta() {
+        return delta;
+    }
+
+    /** A new table's draft with a folder for Delta files, if it is managed and it or the lake asks for them. */
+    public Entry placed(Entry draft, boolean asksForDelta) {
+        boolean moves =
+                (asksForDelta || allDelta) && "MANAGED".equals(draft.tableType()) && !DeltaTables.isDelta(draft);
+        return moves ? DeltaTables.managedAt(draft, delta.freshLocation().text()) : draft;
     }
 
     public Locations locations() {
@@ -23,6 +47,8 @@ public final class Storages {
     public TableStorage of(Entry table) {
         if (table.isNativeView()) {
             return nativeViews;
+        } else if (DeltaTables.isDelta(table)) {
+            return "MANAGED".equals(table.tableType()) ? managedDelta : externalDelta;
         }
         return "MANAGED".equals(table.tableType()) ? managed : unread;
     }

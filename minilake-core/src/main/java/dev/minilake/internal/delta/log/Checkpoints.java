@@ -1,5 +1,18 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.sql.duckdb.DuckTypes;
+import dev.minilake.internal.store.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
 /** Reads checkpoints of every kind, and writes them as one Parquet file. */
 public final class Checkpoints {
     private static final String TEXTS = "MAP(VARCHAR, VARCHAR)";
@@ -8,13 +21,18 @@ public final class Checkpoints {
             + " sizeInBytes INTEGER, cardinality BIGINT), baseRowId BIGINT, defaultRowCommitVersion BIGINT";
     private static final Map<String, String> ACTIONS = Doc.of(
                     "txn", "appId VARCHAR, version BIGINT, lastUpdated BIGINT",
-                    "add", FILE + ", modificationTime BIGINT, stats VARCHAR, tags " + TEXTS + ", clusteringProvider VARCHAR",
+                    "add",
+                            FILE + ", modificationTime BIGINT, stats VARCHAR, tags " + TEXTS
+                                    + ", clusteringProvider VARCHAR",
                     "remove", FILE + ", deletionTimestamp BIGINT, extendedFileMetadata BOOLEAN",
-                    "metaData", "id VARCHAR, name VARCHAR, description VARCHAR, format STRUCT(provider VARCHAR, options "
-                            + TEXTS + "), schemaString VARCHAR, partitionColumns VARCHAR[], configuration " + TEXTS
-                            + ", createdTime BIGINT",
-                    "protocol", "minReaderVersion INTEGER, minWriterVersion INTEGER, readerFeatures VARCHAR[],"
-                            + " writerFeatures VARCHAR[]",
+                    "metaData",
+                            "id VARCHAR, name VARCHAR, description VARCHAR, format STRUCT(provider VARCHAR, options "
+                                    + TEXTS + "), schemaString VARCHAR, partitionColumns VARCHAR[], configuration "
+                                    + TEXTS
+                                    + ", createdTime BIGINT",
+                    "protocol",
+                            "minReaderVersion INTEGER, minWriterVersion INTEGER, readerFeatures VARCHAR[],"
+                                    + " writerFeatures VARCHAR[]",
                     "domainMetadata", "domain VARCHAR, configuration VARCHAR, removed BOOLEAN")
             .textMap();
 
@@ -97,7 +115,9 @@ public final class Checkpoints {
         Map<String, Object> fields = new LinkedHashMap<>();
         doc.asMap().forEach((name, value) -> {
             if (value != null) {
-                fields.put(name, value instanceof Doc inner && !"partitionValues".equals(name) ? withoutNulls(inner) : value);
+                fields.put(
+                        name,
+                        value instanceof Doc inner && !"partitionValues".equals(name) ? withoutNulls(inner) : value);
             }
         });
         return Doc.from(fields);

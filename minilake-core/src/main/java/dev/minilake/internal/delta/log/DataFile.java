@@ -1,5 +1,11 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.Doc;
+import dev.minilake.MiniLakeException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** An {@code add}, {@code remove} or {@code cdc} action, with what has been found out about its file. */
 public final class DataFile {
     private final Doc doc;
@@ -25,7 +31,12 @@ public final class DataFile {
     /** What identifies the file in the log. With another deletion vector it counts as another file. */
     public String key() {
         return deletionVector()
-                .map(vector -> path + '\0' + vector.get("storageType") + vector.get("pathOrInlineDv") + '@' + vector.get("offset"))
+                .map(vector -> path
+                        + '\0'
+                        + vector.get("storageType")
+                        + vector.get("pathOrInlineDv")
+                        + '@'
+                        + vector.get("offset"))
                 .orElse(path);
     }
 
@@ -45,7 +56,10 @@ public final class DataFile {
         Doc values = doc.doc("partitionValues");
         String key = values.keys().contains(column.physicalName())
                 ? column.physicalName()
-                : values.keys().stream().filter(column.physicalName()::equalsIgnoreCase).findFirst().orElse("");
+                : values.keys().stream()
+                        .filter(column.physicalName()::equalsIgnoreCase)
+                        .findFirst()
+                        .orElse("");
         return values.findText(key).filter(text -> !text.isEmpty()).orElse(null);
     }
 
@@ -65,7 +79,8 @@ public final class DataFile {
 
     /** How many rows the file gives to the table, if its statistics say. */
     public Optional<Long> liveRows() {
-        long deleted = deletionVector().map(vector -> vector.number("cardinality")).orElse(0L);
+        long deleted =
+                deletionVector().map(vector -> vector.number("cardinality")).orElse(0L);
         return statistics().findNumber("numRecords").map(rows -> rows - deleted);
     }
 

@@ -1,6 +1,29 @@
 package dev.minilake.internal.delta.log;
+
+import dev.minilake.Doc;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.store.Disk;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code _delta_log} of one table. It keeps the newest snapshot, and advances it by reading only newer commits. */
 public final class DeltaLog {
@@ -59,7 +82,8 @@ public final class DeltaLog {
     /** The actions of one commit. */
     public List<Doc> actions(long version) {
         if (!Files.exists(commitFile(version))) {
-            throw SqlError.of("DELTA_VERSIONS_NOT_CONTIGUOUS", "The log of %s lacks the commit of version %d.", table, version);
+            throw SqlError.of(
+                    "DELTA_VERSIONS_NOT_CONTIGUOUS", "The log of %s lacks the commit of version %d.", table, version);
         }
         return readJson(commitFile(version));
     }
@@ -145,7 +169,9 @@ public final class DeltaLog {
                 listing.checkpoints().remove(checkpoint.getKey());
                 return load(operation, listing, version);
             }
-            witness = listing.commits().contains(version) ? witness : checkpoint.getValue().get(0);
+            witness = listing.commits().contains(version)
+                    ? witness
+                    : checkpoint.getValue().get(0);
         }
         for (long next = checkpoint == null ? 0 : checkpoint.getKey() + 1; next <= version; next++) {
             operation.checkCancelled();
@@ -172,12 +198,14 @@ public final class DeltaLog {
         try {
             Path file = Path.of(URI.create(table.path().toUri() + LogPaths.encode(path)));
             if (file.normalize().startsWith(table.path())
-                    && (!Files.exists(file) || file.toRealPath().startsWith(table.root().toRealPath()))) {
+                    && (!Files.exists(file)
+                            || file.toRealPath().startsWith(table.root().toRealPath()))) {
                 return file;
             }
             throw new IOException("it lies outside the table");
         } catch (IOException | IllegalArgumentException e) {
-            throw SqlError.of("FAILED_READ_FILE.NO_HINT", "Cannot use the file %s of %s: %s.", path, table, e.getMessage());
+            throw SqlError.of(
+                    "FAILED_READ_FILE.NO_HINT", "Cannot use the file %s of %s: %s.", path, table, e.getMessage());
         }
     }
 
@@ -193,7 +221,8 @@ public final class DeltaLog {
     private static List<Object> identity(Path file) {
         try {
             BasicFileAttributes found = Files.readAttributes(file, BasicFileAttributes.class);
-            return List.of(found.lastModifiedTime(), found.creationTime(), found.size(), String.valueOf(found.fileKey()));
+            return List.of(
+                    found.lastModifiedTime(), found.creationTime(), found.size(), String.valueOf(found.fileKey()));
         } catch (IOException gone) {
             return List.of();
         }

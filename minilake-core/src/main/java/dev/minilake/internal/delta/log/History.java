@@ -1,5 +1,16 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.store.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
 /** When each commit that is still in a log was made. Times only go up, so that a time names one version. */
 public final class History {
     public static final String IN_COMMIT_TIMESTAMPS = "delta.enableInCommitTimestamps";
@@ -25,8 +36,13 @@ public final class History {
         try {
             long ofFile = Files.getLastModifiedTime(log.commitFile(version)).toMillis();
             boolean inside = metadata.enables(IN_COMMIT_TIMESTAMPS)
-                    && version >= Doc.from(metadata.configuration()).findNumber(IN_COMMIT_SINCE).orElse(0L);
-            return inside ? info(log.actions(version)).findNumber("inCommitTimestamp").orElse(ofFile) : ofFile;
+                    && version
+                            >= Doc.from(metadata.configuration())
+                                    .findNumber(IN_COMMIT_SINCE)
+                                    .orElse(0L);
+            return inside
+                    ? info(log.actions(version)).findNumber("inCommitTimestamp").orElse(ofFile)
+                    : ofFile;
         } catch (NoSuchFileException gone) {
             return 0;
         } catch (IOException e) {
@@ -36,7 +52,10 @@ public final class History {
 
     /** The {@code commitInfo} among a commit's actions. */
     public static Doc info(List<Doc> actions) {
-        return actions.stream().flatMap(action -> action.findDoc("commitInfo").stream()).findFirst().orElse(Doc.EMPTY);
+        return actions.stream()
+                .flatMap(action -> action.findDoc("commitInfo").stream())
+                .findFirst()
+                .orElse(Doc.EMPTY);
     }
 
     /** Milliseconds since the epoch, by version. */

@@ -1,9 +1,23 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.internal.store.Disk;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** The commits and the complete checkpoints in a {@code _delta_log} folder, by version. */
 record LogListing(NavigableSet<Long> commits, NavigableMap<Long, List<Path>> checkpoints) {
-    private static final Pattern NAME = Pattern.compile(
-            "0(\\d{19})\\.(?:(json)|checkpoint(?:\\.\\d{10}\\.0(\\d{9})\\.parquet|\\.parquet|\\.[^.]+\\.(?:json|parquet)))");
+    private static final Pattern NAME = Pattern.compile("0(\\d{19})\\.(?:(json)|"
+            + "checkpoint(?:\\.\\d{10}\\.0(\\d{9})\\.parquet|\\.parquet|\\.[^.]+\\.(?:json|parquet)))");
 
     static LogListing of(Path folder) {
         LogListing listing = new LogListing(new TreeSet<>(), new TreeMap<>());

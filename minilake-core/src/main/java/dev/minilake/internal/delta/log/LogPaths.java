@@ -1,5 +1,14 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.internal.sql.duckdb.DuckTypes;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
 /** The spellings of a file's path: in the log, where it is a URI, and for DuckDB, where it is a pattern. */
 public final class LogPaths {
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
@@ -10,8 +19,9 @@ public final class LogPaths {
     public static String decode(String uri) {
         return uri.indexOf('%') < 0
                 ? uri
-                : ESCAPES.matcher(uri).replaceAll(run -> Matcher.quoteReplacement(
-                        new String(HexFormat.of().parseHex(run.group().replace("%", "")), StandardCharsets.UTF_8)));
+                : ESCAPES.matcher(uri)
+                        .replaceAll(run -> Matcher.quoteReplacement(new String(
+                                HexFormat.of().parseHex(run.group().replace("%", "")), StandardCharsets.UTF_8)));
     }
 
     public static String encode(String path) {

@@ -1,5 +1,15 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.sql.error.SqlError;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /** A {@code metaData} action: a table's schema, partitioning and properties. */
 public final class Metadata {
     public static final String MAPPING_MODE = "delta.columnMapping.mode";
@@ -43,7 +53,9 @@ public final class Metadata {
     public List<SchemaField> fields() {
         List<SchemaField> result = fields;
         if (result == null) {
-            result = schema().stream().map(field -> SchemaField.read(field, isMapped())).toList();
+            result = schema().stream()
+                    .map(field -> SchemaField.read(field, isMapped()))
+                    .toList();
             fields = result;
         }
         return result;
@@ -76,7 +88,8 @@ public final class Metadata {
                     .with("partitions", partitionColumns())
                     .with("properties", new TreeMap<>(configuration))
                     .toJson();
-            result = UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8)).toString();
+            result = UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8))
+                    .toString();
             digest = result;
         }
         return result;

@@ -1,5 +1,16 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.sql.error.SqlError;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
 /** What readers and writers of a table must understand. Versions below 3 and 7 imply their features. */
 public record Protocol(long reader, long writer, Set<String> readerFeatures, Set<String> writerFeatures) {
     public static final Protocol BASE = new Protocol(1, 2, Set.of(), Set.of());
@@ -8,14 +19,38 @@ public record Protocol(long reader, long writer, Set<String> readerFeatures, Set
     private static final int LISTING_READER = 3;
     private static final int LISTING_WRITER = 7;
     private static final Map<String, Integer> IMPLIED_FROM = Map.of(
-            "appendOnly", 2, "invariants", 2, "checkConstraints", 3, "changeDataFeed", 4, "generatedColumns", 4,
-            COLUMN_MAPPING, 5, "identityColumns", 6);
+            "appendOnly",
+            2,
+            "invariants",
+            2,
+            "checkConstraints",
+            3,
+            "changeDataFeed",
+            4,
+            "generatedColumns",
+            4,
+            COLUMN_MAPPING,
+            5,
+            "identityColumns",
+            6);
     private static final Set<String> OF_READERS = Set.of(
-            COLUMN_MAPPING, "deletionVectors", "timestampNtz", "typeWidening", "typeWidening-preview", "v2Checkpoint",
-            "vacuumProtocolCheck", "variantType", "variantType-preview", "variantShredding",
+            COLUMN_MAPPING,
+            "deletionVectors",
+            "timestampNtz",
+            "typeWidening",
+            "typeWidening-preview",
+            "v2Checkpoint",
+            "vacuumProtocolCheck",
+            "variantType",
+            "variantType-preview",
+            "variantShredding",
             "variantShredding-preview");
     private static final Set<String> OF_WRITERS = Set.of(
-            "allowColumnDefaults", "checkpointProtection", "clustering", "domainMetadata", "inCommitTimestamp",
+            "allowColumnDefaults",
+            "checkpointProtection",
+            "clustering",
+            "domainMetadata",
+            "inCommitTimestamp",
             "rowTracking");
 
     static Protocol read(Doc action) {
@@ -63,7 +98,10 @@ public record Protocol(long reader, long writer, Set<String> readerFeatures, Set
         if (missing.isEmpty()) {
             return this;
         } else if (writer < LISTING_WRITER && IMPLIED_FROM.keySet().containsAll(missing)) {
-            long needed = missing.stream().mapToLong(f -> IMPLIED_FROM.getOrDefault(f, 0)).max().orElseThrow();
+            long needed = missing.stream()
+                    .mapToLong(f -> IMPLIED_FROM.getOrDefault(f, 0))
+                    .max()
+                    .orElseThrow();
             return atLeast(missing.contains(COLUMN_MAPPING) ? 2 : 1, needed);
         }
         Set<String> all = features();
@@ -84,7 +122,8 @@ public record Protocol(long reader, long writer, Set<String> readerFeatures, Set
     }
 
     public void requireReadable(Location table) {
-        List<String> unknown = readerFeatures.stream().filter(f -> !OF_READERS.contains(f)).toList();
+        List<String> unknown =
+                readerFeatures.stream().filter(f -> !OF_READERS.contains(f)).toList();
         if (reader > LISTING_READER) {
             throw tooNew(table, "reader", reader);
         } else if (!unknown.isEmpty()) {
@@ -97,7 +136,8 @@ public record Protocol(long reader, long writer, Set<String> readerFeatures, Set
     }
 
     public void requireWritable(Location table) {
-        List<String> unknown = writerFeatures.stream().filter(f -> known(f).isEmpty()).toList();
+        List<String> unknown =
+                writerFeatures.stream().filter(f -> known(f).isEmpty()).toList();
         if (writer > LISTING_WRITER) {
             throw tooNew(table, "writer", writer);
         } else if (!unknown.isEmpty()) {

@@ -1,5 +1,14 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.sql.error.SqlError;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The state of a log as its actions are applied in order. Snapshots share its array of file actions, which only grows,
  * so taking one costs the same however many files the table has.
@@ -33,8 +42,11 @@ final class Replay {
             action.findDoc("protocol").ifPresent(found -> protocol = Protocol.read(found));
             action.findDoc("metaData").ifPresent(found -> metadata = new Metadata(found));
             action.findDoc("txn").ifPresent(found -> transactions = with(transactions, found.text("appId"), found));
-            action.findDoc("domainMetadata").ifPresent(found -> domains =
-                    with(domains, found.text("domain"), found.findFlag("removed").orElse(false) ? null : found));
+            action.findDoc("domainMetadata")
+                    .ifPresent(found -> domains = with(
+                            domains,
+                            found.text("domain"),
+                            found.findFlag("removed").orElse(false) ? null : found));
         }
     }
 
@@ -58,7 +70,8 @@ final class Replay {
             previous.replacedIn = version;
         }
         if (used == slots.length) {
-            Slot[] kept = Arrays.stream(slots).filter(old -> old.replacedIn > version).toArray(Slot[]::new);
+            Slot[] kept =
+                    Arrays.stream(slots).filter(old -> old.replacedIn > version).toArray(Slot[]::new);
             used = kept.length;
             slots = Arrays.copyOf(kept, 2 * used + 16);
         }

@@ -1,11 +1,20 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.catalog.TypeJson;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A column, or a part of one, with what it is called in data files.
  *
  * @param children a struct's fields, an array's element, or a map's key and value
  */
-public record SchemaField(String name, String physicalName, @Nullable Long id, DataType type, List<SchemaField> children) {
+public record SchemaField(
+        String name, String physicalName, @Nullable Long id, DataType type, List<SchemaField> children) {
     public static final String ID = "delta.columnMapping.id";
     public static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
 
@@ -19,7 +28,12 @@ public record SchemaField(String name, String physicalName, @Nullable Long id, D
             throw SqlError.unsupported("the Delta table feature collations, which the column " + name + " uses");
         }
         return mapped
-                ? read(name, field.text("metadata", PHYSICAL_NAME), field.number("metadata", ID), field.get("type"), true)
+                ? read(
+                        name,
+                        field.text("metadata", PHYSICAL_NAME),
+                        field.number("metadata", ID),
+                        field.get("type"),
+                        true)
                 : read(name, name, null, field.get("type"), false);
     }
 
@@ -29,10 +43,14 @@ public record SchemaField(String name, String physicalName, @Nullable Long id, D
         if (type instanceof Doc nested) {
             children = switch (nested.text("type")) {
                 case "array" -> List.of(read("element", "element", null, nested.get("elementType"), mapped));
-                case "map" -> List.of(
-                        read("key", "key", null, nested.get("keyType"), mapped),
-                        read("value", "value", null, nested.get("valueType"), mapped));
-                default -> nested.docs("fields").stream().map(field -> read(field, mapped)).toList();
+                case "map" ->
+                    List.of(
+                            read("key", "key", null, nested.get("keyType"), mapped),
+                            read("value", "value", null, nested.get("valueType"), mapped));
+                default ->
+                    nested.docs("fields").stream()
+                            .map(field -> read(field, mapped))
+                            .toList();
             };
         }
         return new SchemaField(name, physicalName, id, Types.plain(TypeJson.read(type)), children);

@@ -1,5 +1,11 @@
 package dev.minilake.internal.delta.log;
 
+import dev.minilake.Doc;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** One version of a table. Version -1 is a table that has no log yet. */
 public final class Snapshot {
     private final long version;

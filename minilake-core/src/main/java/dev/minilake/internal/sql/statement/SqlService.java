@@ -89,7 +89,10 @@ public final class SqlService implements Sessions, Definitions {
         return settings.dialect() == Dialect.DUCKDB ? DuckText.split(script) : SqlParser.split(script);
     }
 
-    /** Runs a statement, again if another changed the shape of one of its tables between its analysis and its start. */
+    /**
+     * Runs a statement, again if another changed the shape of one of its tables between its analysis and its start, or
+     * another writer of a Delta table came first.
+     */
     Cursor run(Operation operation, AtomicReference<SessionState> session, String text, Parameters parameters) {
         if (settings.dialect() == Dialect.DUCKDB) {
             Context context = context(operation, session, parameters);
@@ -106,14 +109,14 @@ public final class SqlService implements Sessions, Definitions {
                 }
                 cursor.close();
             } catch (SqlError e) {
-                if (context.staleReads().isEmpty()) {
+                if (context.staleReads().isEmpty() && !e.is(DuckErrors.CONFLICT)) {
                     throw e;
                 }
             }
             // Waits for the change to be complete.
             catalog.metastore().locked(operation, context.staleReads(), () -> true);
         }
-        throw SqlError.of(DuckErrors.CONFLICT, "Other statements keep replacing the tables that this one reads.");
+        throw SqlError.of(DuckErrors.CONFLICT, "Other writers keep changing the tables that this statement uses.");
     }
 
     private Context context(Operation operation, AtomicReference<SessionState> session, Parameters parameters) {

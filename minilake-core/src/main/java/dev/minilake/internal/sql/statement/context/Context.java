@@ -7,6 +7,7 @@ import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.Metastore;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.location.Locations;
 import dev.minilake.internal.sql.analyzer.Analyzer;
@@ -23,7 +24,9 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -41,11 +44,14 @@ public final class Context {
     private final Parameters parameters;
     private final Instant now;
     private final List<Entry> reads;
+    // Each Delta table is at one version for the whole statement.
+    private final Map<String, StoredTable> versions = new HashMap<>();
     private final Analyzer analyzer;
 
     public Context(
             Operation operation,
-            CatalogService catalog, Storages storages,
+            CatalogService catalog,
+            Storages storages,
             AtomicReference<SessionState> session,
             Parameters parameters,
             Instant now) {
@@ -54,7 +60,8 @@ public final class Context {
 
     private Context(
             Operation operation,
-            CatalogService catalog, Storages storages,
+            CatalogService catalog,
+            Storages storages,
             AtomicReference<SessionState> session,
             Parameters parameters,
             Instant now,
@@ -89,6 +96,10 @@ public final class Context {
 
     public Storages storages() {
         return storages;
+    }
+
+    public DeltaTables delta() {
+        return storages.delta();
     }
 
     public Locations locations() {
@@ -144,13 +155,22 @@ public final class Context {
         return Optional.ofNullable(parts.size() == 1 ? state.temporary(kind).get(ObjectName.fold(parts.get(0))) : null);
     }
 
+    /** The entry for a name of the form {@code delta.`path`}, whether or not a table is there. */
+    public Optional<Entry> path(Name name) {
+        return DeltaReads.atPath(this, analyzer.name(name));
+    }
+
     public Optional<Entry> find(Kind kind, Name name) {
-        return temporary(kind, name).or(() -> {
-            ObjectName full = qualify(kind, name);
-            return kind == Kind.TABLE && full.isBuiltIn()
-                    ? new InformationSchema(metastore()).entry(full)
-                    : metastore().find(kind, full);
-        });
+        return temporary(kind, name)
+                .or(() -> kind == Kind.TABLE
+                        ? path(name).map(table -> delta().open(operation, table).entry())
+                        : Optional.empty())
+                .or(() -> {
+                    ObjectName full = qualify(kind, name);
+                    return kind == Kind.TABLE && full.isBuiltIn()
+                            ? new InformationSchema(metastore()).entry(full)
+                            : metastore().find(kind, full).map(entry -> catalog.current(operation, entry));
+                });
     }
 
     public Entry require(Kind kind, Name name) {
@@ -194,7 +214,21 @@ public final class Context {
                     "using " + table.name().quoted() + " from Databricks SQL: it has DuckDB's own types");
         }
         reads.add(table);
-        return catalog.storage(table).open(operation, table);
+        return DeltaTables.isDelta(table)
+                ? versions.computeIfAbsent(
+                        table.name() + " " + table.doc().text("storage_location"),
+                        key -> delta().open(operation, table))
+                : catalog.storage(table).open(operation, table);
+    }
+
+    /** Brings the saved entry of a Delta table, whose lock the statement holds, in step with its log. */
+    public void saveDefinition(Entry table) {
+        metastore().find(Kind.TABLE, table.name()).ifPresent(saved -> {
+            Entry current = catalog.current(operation, saved);
+            if (!current.equals(saved)) {
+                metastore().commit(operation, List.of(saved), List.of(current));
+            }
+        });
     }
 
     /** The tables that another statement has dropped or reshaped since this one looked them up. */

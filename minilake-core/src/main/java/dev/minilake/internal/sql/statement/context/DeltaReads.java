@@ -1,13 +1,38 @@
 package dev.minilake.internal.sql.statement.context;
 
+import static dev.minilake.sql.DataType.BIGINT;
+import static dev.minilake.sql.DataType.STRING;
+import static dev.minilake.sql.DataType.TIMESTAMP;
+
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.TableStorage.StoredTable;
+import dev.minilake.internal.delta.ChangeFeed;
+import dev.minilake.internal.delta.DeltaTable;
+import dev.minilake.internal.delta.DeltaTables;
+import dev.minilake.internal.sql.analyzer.Environment;
 import dev.minilake.internal.sql.ast.Relation;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.parser.SqlParser;
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.types.Coercion;
+import dev.minilake.internal.sql.types.ValueCasts;
+import dev.minilake.internal.sql.value.Types;
+import dev.minilake.sql.DataType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
 /** The ways of reading that only Delta tables have: by path, at an earlier version, and as a feed of changes. */
 public final class DeltaReads {
     private DeltaReads() {}
 
     /** The entry for a name of the form {@code delta.`path`}. */
     static Optional<Entry> atPath(Context context, List<String> name) {
-        boolean path = name.size() == 2 && "delta".equalsIgnoreCase(name.get(0)) && name.get(1).contains("/");
+        boolean path = name.size() == 2
+                && "delta".equalsIgnoreCase(name.get(0))
+                && name.get(1).contains("/");
         return path ? Optional.of(context.delta().atPath(name.get(1))) : Optional.empty();
     }
 
@@ -18,53 +43,82 @@ public final class DeltaReads {
         } else if (table.isStored() && "MANAGED".equals(table.tableType())) {
             throw SqlError.of(
                     "UNSUPPORTED_FEATURE.MINILAKE",
-                    "%s needs a table's history, which MiniLake does not keep for %s. Create the table with USING DELTA,"
+                    "%s needs a table's history, which MiniLake does not keep for %s. Create the table with"
+                            + " USING DELTA,"
                             + " or start the lake with --managed-tables delta (in Java, the managedTables setting).",
                     purpose,
                     table.name().quoted());
         }
-        throw SqlError.of("DELTA_ONLY_OPERATION", "%s is only supported for Delta tables, and %s is not one.", purpose, table.name().quoted());
+        throw SqlError.of(
+                "DELTA_ONLY_OPERATION",
+                "%s is only supported for Delta tables, and %s is not one.",
+                purpose,
+                table.name().quoted());
     }
 
     public static DeltaTable asOf(Context context, DeltaTable table, Relation.TimeTravel travel) {
-        return asOf(context, table, new Environment.AsOf(travel.byVersion(), context.analyzer().constant(travel.value())));
+        return asOf(
+                context,
+                table,
+                new Environment.AsOf(travel.byVersion(), context.analyzer().constant(travel.value())));
     }
 
     static DeltaTable asOf(Context context, DeltaTable table, Environment.AsOf asOf) {
-        return asOf.byVersion() ? table.at((Long) value(context, asOf.value(), BIGINT)) : table.at((Instant) value(context, asOf.value(), TIMESTAMP));
+        return asOf.byVersion()
+                ? table.at((Long) value(context, asOf.value(), BIGINT))
+                : table.at((Instant) value(context, asOf.value(), TIMESTAMP));
     }
 
     static Environment.Table relation(StoredTable table) {
-        return new Environment.Table(table.entry().name().parts(), table.entry().fields(), (columns, filter) -> table.scan(columns, filter, false));
+        return new Environment.Table(
+                table.entry().name().parts(),
+                table.entry().fields(),
+                (columns, filter) -> table.scan(columns, filter, false));
     }
 
     /** {@code delta_scan(path)}, or {@code table_changes(table, start [, end])} with versions or timestamps. */
-    static Environment.Relation function(Context context, String name, List<Argument> arguments, Function<List<String>, Entry> tables) {
+    static Environment.Relation function(
+            Context context, String name, List<Argument> arguments, Function<List<String>, Entry> tables) {
         boolean scan = "delta_scan".equals(name);
         if (scan ? arguments.size() != 1 : (arguments.size() < 2 || arguments.size() > 3)) {
-            throw SqlError.of("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "The `%s` requires %s positional parameters.", name, scan ? "1" : "2 or 3");
+            throw SqlError.of(
+                    "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                    "The `%s` requires %s positional parameters.",
+                    name,
+                    scan ? "1" : "2 or 3");
         }
-        List<Expr.Literal> values = arguments.stream().map(argument -> context.evaluate(argument.expr())).toList();
+        List<Expr.Literal> values = arguments.stream()
+                .map(argument -> context.evaluate(argument.expr()))
+                .toList();
         String subject = (String) value(context, values.get(0), STRING);
         if (scan) {
             return relation(context.open(context.delta().atPath(subject)));
         }
-        Entry entry = "table_changes_by_path".equals(name) ? context.delta().atPath(subject) : tables.apply(SqlParser.name(subject));
+        Entry entry = "table_changes_by_path".equals(name)
+                ? context.delta().atPath(subject)
+                : tables.apply(SqlParser.name(subject));
         DeltaTable table = open(context, entry, name);
         long first = version(context, values.get(1), time -> table.history().versionFrom(time));
-        long last = values.size() < 3 ? Long.MAX_VALUE : version(context, values.get(2), time -> table.history().versionAt(time, true));
+        long last = values.size() < 3
+                ? Long.MAX_VALUE
+                : version(context, values.get(2), time -> table.history().versionAt(time, true));
         ChangeFeed feed = new ChangeFeed(table, first, last);
         return new Environment.Table(List.of(name), feed.columns(), (columns, filter) -> feed.scan());
     }
 
     private static long version(Context context, Expr.Literal bound, Function<Instant, Long> byTime) {
-        return Types.isIntegral(bound.type()) ? (Long) value(context, bound, BIGINT) : byTime.apply((Instant) value(context, bound, TIMESTAMP));
+        return Types.isIntegral(bound.type())
+                ? (Long) value(context, bound, BIGINT)
+                : byTime.apply((Instant) value(context, bound, TIMESTAMP));
     }
 
     private static Object value(Context context, Expr.Literal given, DataType type) {
-        Object value = Coercion.isCastable(given.type(), type) ? new ValueCasts(context.zone(), true).cast(given.value(), given.type(), type) : null;
+        Object value = Coercion.isCastable(given.type(), type)
+                ? new ValueCasts(context.zone(), true).cast(given.value(), given.type(), type)
+                : null;
         if (value == null) {
-            throw SqlError.of("INVALID_PARAMETER_VALUE", "%s is not a valid %s here.", String.valueOf(given.value()), type);
+            throw SqlError.of(
+                    "INVALID_PARAMETER_VALUE", "%s is not a valid %s here.", String.valueOf(given.value()), type);
         }
         return value;
     }

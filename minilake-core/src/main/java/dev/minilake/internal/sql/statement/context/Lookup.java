@@ -5,10 +5,8 @@ import dev.minilake.internal.catalog.CatalogError;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.ObjectName;
-import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.sql.analyzer.Environment;
 import dev.minilake.internal.sql.ast.Expression;
-import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Expr;
@@ -33,7 +31,9 @@ public final class Lookup implements Environment {
     private static final int MAX_NESTING = 100;
     private static final Set<String> FILE_FORMATS =
             Set.of("delta", "parquet", "csv", "json", "text", "avro", "orc", "binaryfile", "xml");
-    private static final Set<String> FILE_FUNCTIONS = Set.of("read_files", "delta_scan", "table_changes");
+    private static final Set<String> FILE_FUNCTIONS = Set.of("read_files");
+
+    private static final Set<String> DELTA_FUNCTIONS = Set.of("delta_scan", "table_changes", "table_changes_by_path");
 
     private final Context context;
     private final Home home;
@@ -106,7 +106,7 @@ public final class Lookup implements Environment {
 
     @Override
     public Environment.Relation relation(List<String> name, @Nullable AsOf asOf, Map<String, String> options) {
-        Entry entry = temporary(Kind.TABLE, name);
+        Entry entry = DeltaReads.atPath(context, name).orElseGet(() -> temporary(Kind.TABLE, name));
         if (entry == null) {
             ObjectName full = qualify(Kind.TABLE, name, home.catalog, home.schema);
             Optional<Environment.Rows> builtIn =
@@ -118,10 +118,10 @@ public final class Lookup implements Environment {
                     .find(Kind.TABLE, full)
                     .orElseThrow(() -> CatalogError.missing(Kind.TABLE, SqlError.quote(name)));
         }
-        if (asOf != null) {
-            throw SqlError.unsupported("time travel (VERSION AS OF and TIMESTAMP AS OF)");
-        } else if (!options.isEmpty()) {
+        if (!options.isEmpty()) {
             throw SqlError.unsupported("WITH options on a table");
+        } else if (asOf != null) {
+            return DeltaReads.relation(DeltaReads.asOf(context, DeltaReads.open(context, entry, "Time travel"), asOf));
         } else if (entry.isView() && !entry.isNativeView()) {
             return new Environment.View(
                     entry.name().parts(),
@@ -130,13 +130,15 @@ public final class Lookup implements Environment {
                     entry.doc().text("view_definition"),
                     inside(entry));
         }
-        StoredTable table = context.open(entry);
-        return new Environment.Table(entry.name().parts(), table.entry().fields(), (columns, filter) -> table.scan());
+        return DeltaReads.relation(context.open(entry));
     }
 
     @Override
     public Environment.@Nullable Relation tableFunction(
             String name, List<Argument> positional, Map<String, Argument> named) {
+        if (DELTA_FUNCTIONS.contains(name)) {
+            return DeltaReads.function(context, name, named.isEmpty() ? positional : List.of(), this::table);
+        }
         if (FILE_FUNCTIONS.contains(name)) {
             throw SqlError.unsupported("the table function " + name);
         }
@@ -218,6 +220,12 @@ public final class Lookup implements Environment {
     @Override
     public @Nullable Object evaluate(Expr constant) {
         return context.evaluate(constant).value();
+    }
+
+    private Entry table(List<String> name) {
+        return DeltaReads.atPath(context, name)
+                .or(() -> context.metastore().find(Kind.TABLE, qualify(Kind.TABLE, name, home.catalog, home.schema)))
+                .orElseThrow(() -> CatalogError.missing(Kind.TABLE, SqlError.quote(name)));
     }
 
     private @Nullable Entry temporary(Kind kind, List<String> name) {

@@ -22,6 +22,8 @@ public record SessionState(
         Map<String, Variable> variables) {
     public static final String TIME_ZONE = "timezone";
     public static final String STATEMENT_TIMEOUT = "statement_timeout";
+    public static final String RETENTION_CHECK = "spark.databricks.delta.retentiondurationcheck.enabled";
+    public static final String AUTO_MERGE = "spark.databricks.delta.schema.automerge.enabled";
     public static final String OVERWRITE_MODE = "spark.sql.sources.partitionoverwritemode";
 
     private static final ZoneId UTC = ZoneId.of("UTC");

@@ -4,6 +4,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.catalog.TableKey;
+import dev.minilake.internal.catalog.TableRules;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.sql.analyzer.Scope;
 import dev.minilake.internal.sql.ast.Alteration;
@@ -56,11 +57,16 @@ final class AlterTable {
             boolean loosened = IntStream.range(0, Math.min(old.size(), shape.columns.size()))
                     .anyMatch(i -> table.fields().get(i).nullable()
                             && !before.fields().get(i).nullable());
-            if (loosened || !layout(table).equals(layout(before)) || !shape.values.equals(old)) {
-                context.catalog()
-                        .storage(table)
-                        .reshape(context.operation(), table, context.runner().sql(rows(newScope())));
-            }
+            boolean reshaped = loosened || !layout(table).equals(layout(before)) || !shape.values.equals(old);
+            TableRules.check(table);
+            table = context.catalog()
+                    .storage(table)
+                    .alter(
+                            context.operation(),
+                            before,
+                            table,
+                            changes,
+                            reshaped ? () -> context.runner().sql(rows(newScope())) : null);
         }
         return table;
     }

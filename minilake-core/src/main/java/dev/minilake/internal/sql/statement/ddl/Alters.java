@@ -3,6 +3,8 @@ package dev.minilake.internal.sql.statement.ddl;
 import dev.minilake.internal.catalog.CatalogError;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.delta.DeltaTables;
+import dev.minilake.internal.delta.ManagedTables;
 import dev.minilake.internal.sql.ast.Alteration;
 import dev.minilake.internal.sql.ast.Name;
 import dev.minilake.internal.sql.ast.ObjectStatement;
@@ -48,6 +50,19 @@ final class Alters {
                     state -> state.withTemporary(kind, found.name().simple(), changed));
         } else if (found.name().isBuiltIn()) {
             throw CatalogError.builtIn(found.name());
+        } else if (DeltaTables.isPath(found)) {
+            context.locked(
+                    found.name(),
+                    () -> context.delta().alter(context.operation(), found, apply(found), List.of(), null));
+        } else if (found.isStored()
+                && alter.changes().get(0) instanceof Alteration.SetProperties set
+                && DeltaTables.asksForDelta(set.properties())) {
+            context.locked(found.name(), () -> {
+                if ("MANAGED".equals(found.tableType())) {
+                    new ManagedTables(context.catalog(), context.delta()).toDelta(context.operation(), found.name());
+                }
+                return context.catalog().update(context.operation(), kind, found.name(), this::apply);
+            });
         } else {
             context.catalog().update(context.operation(), kind, found.name(), this::apply);
         }

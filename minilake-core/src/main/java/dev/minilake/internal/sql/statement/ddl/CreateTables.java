@@ -6,15 +6,20 @@ import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.catalog.TableRules;
+import dev.minilake.internal.catalog.TableStorage.StoredTable;
+import dev.minilake.internal.delta.DeltaTable;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.sql.analyzer.Result;
 import dev.minilake.internal.sql.ast.Constraint;
 import dev.minilake.internal.sql.ast.Name;
 import dev.minilake.internal.sql.ast.Query;
+import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.ast.TableStatement;
 import dev.minilake.internal.sql.ast.TableStatement.Clauses;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.statement.context.Context;
+import dev.minilake.internal.sql.statement.context.DeltaReads;
 import dev.minilake.internal.sql.statement.context.Listing;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
@@ -23,7 +28,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +57,10 @@ final class CreateTables {
         Query query = create.query();
         inCatalog(create.name(), create.mode(), create.clauses(), draft -> {
             if (query == null) {
-                add(define(draft.withColumns(columns(create)), create.clauses(), create.constraints()), null);
+                add(
+                        create.mode(),
+                        define(draft.withColumns(columns(create)), create.clauses(), create.constraints()),
+                        null);
                 return;
             }
             Result result = context.analyzer().query(query);
@@ -57,6 +68,7 @@ final class CreateTables {
                     .map(field -> TableColumn.of(new Field(field.name(), field.type())))
                     .toList();
             add(
+                    create.mode(),
                     define(draft.withColumns(columns), create.clauses(), List.of()),
                     context.runner().sql(result.plan()));
         });
@@ -79,17 +91,50 @@ final class CreateTables {
             Entry copy = draft.withColumns(columns)
                     .withProperties(source.properties())
                     .withDetail("cluster_by", TableDefinitions.clustering(source));
-            add(define(copy, create.clauses(), List.of()), null);
+            add(
+                    create.mode(),
+                    define(context.storages().placed(copy, DeltaTables.isDelta(source)), create.clauses(), List.of()),
+                    null);
         });
         return Cursor.empty();
     }
 
+    /** A source whose rows are in DuckDB has no files to share, so its clone is always a copy. */
+    Cursor createClone(TableStatement.CloneTable create) {
+        List<Cursor> result = new ArrayList<>(List.of(Cursor.empty()));
+        inCatalog(create.name(), create.mode(), create.clauses(), draft -> {
+            Entry found = context.storedTable(create.source().name(), "CLONE");
+            Relation.TimeTravel asOf = create.source().asOf();
+            StoredTable source = asOf == null
+                    ? context.open(found)
+                    : DeltaReads.asOf(context, DeltaReads.open(context, found, "Time travel"), asOf);
+            Entry original = source.entry();
+            Entry copy = context.storages()
+                    .placed(draft, source instanceof DeltaTable)
+                    .withColumns(original.columns().stream()
+                            .map(column -> column.withTags(Map.of()))
+                            .toList())
+                    .withProperties(original.properties())
+                    .withDetail("cluster_by", TableDefinitions.clustering(original))
+                    .with("comment", original.comment());
+            copy = TableDefinitions.withProperties(copy, create.clauses().properties());
+            if (source instanceof DeltaTable table) {
+                result.set(0, new DeltaCreation(context, create.mode()).clone(table, copy, create.shallow()));
+            } else {
+                add(create.mode(), copy, "FROM " + source.scan());
+            }
+        });
+        return result.get(0);
+    }
+
     private void inCatalog(Name name, TableStatement.CreateMode mode, Clauses clauses, Consumer<Entry> create) {
-        if (clauses.location() != null) {
-            throw SqlError.unsupported("external tables (LOCATION)");
+        Optional<Entry> path = context.path(name);
+        if (path.isPresent()) {
+            new DeltaCreation(context, mode).atPath(path.get(), mode, create);
+            return;
         } else if (clauses.rowFilter() != null) {
             throw SqlError.unsupported("row filters");
-        } else if (clauses.format() != null && !"delta".equals(clauses.format())) {
+        } else if (clauses.location() == null && clauses.format() != null && !"delta".equals(clauses.format())) {
             throw SqlError.of(
                     "UC_COMMAND_NOT_SUPPORTED.NON_DELTA_MANAGED_TABLE",
                     "Only Delta is supported for managed tables, not %s.",
@@ -100,13 +145,34 @@ final class CreateTables {
             if (old.filter(Entry::isView).isPresent()) {
                 throw Creation.wrongType("CREATE OR REPLACE TABLE", old.get());
             }
-            Doc fields = Doc.of("table_type", "MANAGED", "data_source_format", "DELTA");
-            create.accept(context.catalog().draft(Kind.TABLE, full, fields));
+            create.accept(draft(full, clauses, old));
         });
     }
 
-    private void add(Entry table, @Nullable String rows) {
-        context.catalog().create(context.operation(), table, true, rows);
+    /** A Delta table that is replaced stays where it is, and so keeps its history. */
+    private Entry draft(ObjectName name, Clauses clauses, Optional<Entry> old) {
+        String format = Objects.requireNonNullElse(clauses.format(), "delta").toUpperCase(Locale.ROOT);
+        Entry draft = context.catalog()
+                .draft(Kind.TABLE, name, Doc.of("table_type", "MANAGED", "data_source_format", format));
+        if (clauses.location() != null) {
+            return draft.with("table_type", "EXTERNAL")
+                    .with(
+                            "storage_location",
+                            context.locations().resolve(clauses.location()).text());
+        } else if (old.filter(DeltaTables::isDelta).isPresent()) {
+            return DeltaTables.managedAt(draft, old.get().doc().text("storage_location"))
+                    .with("table_type", old.get().tableType());
+        }
+        return context.storages()
+                .placed(draft, clauses.format() != null || DeltaTables.asksForDelta(clauses.properties()));
+    }
+
+    private void add(TableStatement.CreateMode mode, Entry table, @Nullable String rows) {
+        if (DeltaTables.isDelta(table)) {
+            new DeltaCreation(context, mode).create(table, rows);
+        } else {
+            context.catalog().create(context.operation(), table, true, rows);
+        }
     }
 
     /** The columns of a primary key that is declared with them are NOT NULL without saying so. */

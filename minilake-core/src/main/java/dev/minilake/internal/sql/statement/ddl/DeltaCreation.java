@@ -1,7 +1,29 @@
 package dev.minilake.internal.sql.statement.ddl;
 
+import dev.minilake.internal.catalog.CatalogError;
+import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.TableColumn;
+import dev.minilake.internal.catalog.TypeJson;
+import dev.minilake.internal.delta.Copies;
+import dev.minilake.internal.delta.DeltaTable;
+import dev.minilake.internal.delta.DeltaTables;
+import dev.minilake.internal.sql.ast.TableStatement;
+import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.statement.context.Context;
+import dev.minilake.internal.sql.statement.delta.DeltaCommands;
+import dev.minilake.internal.sql.value.Types;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Makes a Delta table: first its log, which its entry in the catalog then adopts. */
 final class DeltaCreation {
     private final Context context;
@@ -30,7 +52,8 @@ final class DeltaCreation {
     }
 
     void create(Entry table, @Nullable String rows) {
-        boolean adopts = rows == null && (table.columns().isEmpty() || (!replace && tables.hasLog(context.operation(), table)));
+        boolean adopts =
+                rows == null && (table.columns().isEmpty() || (!replace && tables.hasLog(context.operation(), table)));
         register(table, () -> {
             if (adopts) {
                 requireSame(table, tables.open(context.operation(), table).entry());
@@ -67,11 +90,19 @@ final class DeltaCreation {
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         if (!wanted.columns().isEmpty()) {
             requireEqual("SCHEME_MISMATCH", "schema", spelled.apply(wanted.columns()), spelled.apply(found.columns()));
-            requireEqual("WITH_DIFFERENT_PARTITIONING", "partitioning", spelled.apply(wanted.partitionColumns()), spelled.apply(found.partitionColumns()));
+            requireEqual(
+                    "WITH_DIFFERENT_PARTITIONING",
+                    "partitioning",
+                    spelled.apply(wanted.partitionColumns()),
+                    spelled.apply(found.partitionColumns()));
         }
         wanted.properties().forEach((key, value) -> {
             if (key.startsWith("delta.")) {
-                requireEqual("WITH_DIFFERENT_PROPERTY", "property " + key, value, String.valueOf(found.properties().get(key)));
+                requireEqual(
+                        "WITH_DIFFERENT_PROPERTY",
+                        "property " + key,
+                        value,
+                        String.valueOf(found.properties().get(key)));
             }
         });
     }
@@ -81,7 +112,9 @@ final class DeltaCreation {
             throw SqlError.of(
                     "DELTA_CREATE_TABLE_" + error,
                     "The specified %s, %s, does not match that of the table at the location, %s.",
-                    what, wanted, found);
+                    what,
+                    wanted,
+                    found);
         }
     }
 }

@@ -2,10 +2,12 @@ package dev.minilake.internal.sql.statement.ddl;
 
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.sql.ast.MaintenanceStatement;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.statement.context.Context;
+import dev.minilake.internal.sql.statement.delta.DeltaCommands;
 import java.util.Locale;
 
 /** Statements about caches, statistics and files. Those that change no answer only check their names. */
@@ -13,7 +15,15 @@ public final class Maintenance {
     private Maintenance() {}
 
     public static Cursor run(Context context, MaintenanceStatement statement) {
-        if (statement instanceof MaintenanceStatement.Analyze analyze) {
+        if (statement instanceof MaintenanceStatement.Restore restore) {
+            return DeltaCommands.restore(context, restore);
+        } else if (statement instanceof MaintenanceStatement.Optimize optimize) {
+            return DeltaCommands.optimize(context, optimize);
+        } else if (statement instanceof MaintenanceStatement.Vacuum vacuum) {
+            return DeltaCommands.vacuum(context, vacuum);
+        } else if (statement instanceof MaintenanceStatement.Repair repair) {
+            refresh(context, context.storedTable(repair.table(), "REPAIR TABLE"));
+        } else if (statement instanceof MaintenanceStatement.Analyze analyze) {
             if (analyze.table() == null) {
                 context.schema(analyze.schema());
             } else {
@@ -22,7 +32,7 @@ public final class Maintenance {
             }
         } else if (statement instanceof MaintenanceStatement.Refresh refresh) {
             if (refresh.name() != null) {
-                context.require(ObjectStatements.kind(refresh.type()), refresh.name());
+                refresh(context, context.require(ObjectStatements.kind(refresh.type()), refresh.name()));
             }
         } else if (statement instanceof MaintenanceStatement.Cache cache) {
             if (cache.query() != null) {
@@ -37,5 +47,14 @@ public final class Maintenance {
             throw SqlError.unsupported(statement.getClass().getSimpleName().toUpperCase(Locale.ROOT));
         }
         return Cursor.empty();
+    }
+
+    private static void refresh(Context context, Entry entry) {
+        if (DeltaTables.isDelta(entry)) {
+            context.locked(entry.name(), () -> {
+                context.saveDefinition(entry);
+                return entry;
+            });
+        }
     }
 }

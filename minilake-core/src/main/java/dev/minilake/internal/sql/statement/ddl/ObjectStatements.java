@@ -26,10 +26,12 @@ public final class ObjectStatements {
             return new CreateTables(context).create(create);
         } else if (statement instanceof TableStatement.CreateTableLike create) {
             return new CreateTables(context).createLike(create);
+        } else if (statement instanceof TableStatement.CloneTable create) {
+            return new CreateTables(context).createClone(create);
         } else if (statement instanceof TableStatement.CreateView create) {
             return Views.create(context, create);
         }
-        throw SqlError.unsupported(statement instanceof TableStatement.CloneTable ? "CLONE" : "views over files");
+        throw SqlError.unsupported("views over files");
     }
 
     public static Cursor run(Context context, ObjectStatement statement) {

@@ -31,7 +31,7 @@ public final class DataStatements {
     }
 
     private static Cursor update(Target target, DataStatement.Update update) {
-        SetClause set = new SetClause(target, false).setAll(update.assignments(), target.scope);
+        SetClause set = new SetClause(target, false, false).setAll(update.assignments(), target.scope);
         Plan rows = target.rows.complete(target.matching(update.where()), set.values(), List.of(target.rowId));
         return affected(target.write(new Change("UPDATE", false, null, target.sql(rows), set.changed(), null))
                 .updated());

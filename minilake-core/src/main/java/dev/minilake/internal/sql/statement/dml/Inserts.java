@@ -17,7 +17,6 @@ import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.statement.context.Listing;
 import dev.minilake.internal.sql.statement.context.SessionState;
-import dev.minilake.internal.sql.value.Values;
 import dev.minilake.sql.DataType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,21 +32,21 @@ final class Inserts {
     private final Target target;
     private final Analyzer analyzer;
     private final RowBuilder rows;
+    private final boolean evolves;
     private final DataStatement.Insert insert;
     // The constants of PARTITION (a = 1), by the position of their column.
     private final Map<Integer, Expr> fixed = new LinkedHashMap<>();
 
-    Inserts(Target target, DataStatement.Insert insert) {
-        this.target = target;
+    Inserts(Target given, DataStatement.Insert insert) {
+        this.evolves = insert.schemaEvolution() || given.autoMerges();
+        this.target = evolves ? SchemaEvolution.evolve(given, SchemaEvolution.written(given, insert)) : given;
         this.analyzer = target.context.analyzer();
         this.rows = target.rows;
         this.insert = insert;
     }
 
     Cursor run() {
-        if (insert.schemaEvolution()) {
-            throw SqlError.unsupported("INSERT WITH SCHEMA EVOLUTION");
-        }
+
         fixed.putAll(Partitions.constants(target, insert.partition()));
         List<Integer> positions = positions();
         Result source;
@@ -141,7 +140,10 @@ final class Inserts {
             TableColumn column = rows.column(position);
             rows.requireInsertable(position);
             Expr value = insert.byName()
-                    ? StructsByName.arrange(output.get(i), column.type(), column.name())
+                    ? StructsByName.arrange(
+                            evolves ? SchemaEvolution.fill(output.get(i), column.type(), null) : output.get(i),
+                            column.type(),
+                            column.name())
                     : output.get(i);
             given.put(position, rows.assign(position, value));
         }

@@ -32,11 +32,13 @@ final class Merges {
     private final Analyzer analyzer;
     private final DataStatement.Merge merge;
     private final List<MergeClause> clauses;
+    private final boolean evolves;
     private final From source;
     private final Expr.Column inSource;
 
-    Merges(Target target, DataStatement.Merge merge) {
-        this.target = target;
+    Merges(Target given, DataStatement.Merge merge) {
+        this.evolves = merge.schemaEvolution() || given.autoMerges();
+        this.target = evolves ? SchemaEvolution.evolve(given, SchemaEvolution.written(given.context, merge)) : given;
         this.analyzer = target.context.analyzer();
         this.merge = merge;
         this.clauses = merge.clauses();
@@ -45,9 +47,7 @@ final class Merges {
     }
 
     Cursor run() {
-        if (merge.schemaEvolution()) {
-            throw SqlError.unsupported("MERGE WITH SCHEMA EVOLUTION");
-        }
+
         Expr.Column chosen = analyzer.newColumn(DataType.INT);
         Plan acted = new Plan.Filter(
                 Plan.extend(join(), List.of(new Plan.Computed(chosen, choice()))), Exprs.isNotNull(chosen));
@@ -115,11 +115,15 @@ final class Merges {
     }
 
     private SetClause assignments(MergeClause clause) {
-        SetClause set = new SetClause(target, clause.action() == MergeAction.INSERT);
+        SetClause set = new SetClause(target, clause.action() == MergeAction.INSERT, evolves);
         if (!clause.star()) {
             return set.setAll(clause.assignments(), scope(clause.match()));
         }
         List<Integer> except = clause.except().stream()
+                .filter(name -> !evolves
+                        || target.rows.find(analyzer.name(name)
+                                        .get(analyzer.name(name).size() - 1))
+                                >= 0)
                 .map(name -> target.rows.position(set.path(analyzer.name(name)).get(0)))
                 .toList();
         for (int i = 0; i < target.columns.size(); i++) {
@@ -127,7 +131,7 @@ final class Merges {
             boolean offered = source.scope().columns().stream().anyMatch(entry -> column.isNamed(entry.name()));
             boolean automatic =
                     column.generatedSql().isPresent() || column.identity().isPresent();
-            if (except.contains(i) || (automatic && !offered)) {
+            if (except.contains(i) || ((automatic || evolves) && !offered)) {
                 continue;
             } else if (!offered) {
                 throw SqlError.of(

@@ -22,10 +22,13 @@ import org.jspecify.annotations.Nullable;
 final class SetClause {
     private final Target target;
     private final boolean inserting;
+    // Whether a struct may lack fields, as with schema evolution.
+    private final boolean evolves;
     private final List<@Nullable Expr> values;
     private final List<ObjectName> paths = new ArrayList<>();
 
-    SetClause(Target target, boolean inserting) {
+    SetClause(Target target, boolean inserting, boolean evolves) {
+        this.evolves = evolves;
         this.target = target;
         this.inserting = inserting;
         this.values = new ArrayList<>(Collections.nCopies(target.columns.size(), null));
@@ -113,7 +116,8 @@ final class SetClause {
 
     private Expr replace(Expr whole, DataType type, List<String> path, Expr value, String column) {
         if (path.isEmpty()) {
-            return StructsByName.arrange(value, type, column);
+            return StructsByName.arrange(
+                    evolves ? SchemaEvolution.fill(value, type, inserting ? null : whole) : value, type, column);
         } else if (type.kind() != DataType.Kind.STRUCT) {
             throw SqlError.of(
                     "DELTA_UNSUPPORTED_FIELD_UPDATE_NON_STRUCT",

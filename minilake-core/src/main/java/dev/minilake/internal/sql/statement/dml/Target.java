@@ -4,6 +4,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.TableStorage.Change;
 import dev.minilake.internal.catalog.TableStorage.Counts;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
+import dev.minilake.internal.delta.DeltaTable;
 import dev.minilake.internal.sql.analyzer.Scope;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.Name;
@@ -13,6 +14,7 @@ import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.statement.context.Context;
+import dev.minilake.internal.sql.statement.context.SessionState;
 import dev.minilake.sql.DataType;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,11 +36,11 @@ final class Target {
     private final StoredTable table;
     private final List<String> qualifier;
 
-    private Target(Context context, StoredTable table, @Nullable String alias) {
+    private Target(Context context, StoredTable table, List<String> qualifier) {
         this.context = context;
         this.table = table;
         this.rows = new RowBuilder(context, table.entry());
-        this.qualifier = alias == null ? table.entry().name().parts() : List.of(alias);
+        this.qualifier = qualifier;
         this.scope = context.analyzer().scope(qualifier, table.entry().fields());
         this.columns = RowBuilder.columns(scope);
         this.rowId = context.analyzer().newColumn(DataType.BIGINT);
@@ -53,7 +55,9 @@ final class Target {
             Query.@Nullable With with,
             Function<Target, Cursor> work) {
         return context.locked(context.storedTable(name, statement).name(), () -> {
-            Target target = new Target(context, context.open(context.storedTable(name, statement)), alias);
+            StoredTable table = context.open(context.storedTable(name, statement));
+            Target target = new Target(
+                    context, table, alias == null ? table.entry().name().parts() : List.of(alias));
             Supplier<Cursor> run = () -> context.operation().transaction(() -> work.apply(target));
             return with == null ? run.get() : context.analyzer().with(with, run);
         });
@@ -61,6 +65,20 @@ final class Target {
 
     Entry entry() {
         return table.entry();
+    }
+
+    StoredTable stored() {
+        return table;
+    }
+
+    /** This target once its table has more columns. */
+    Target on(StoredTable evolved) {
+        return new Target(context, evolved, qualifier);
+    }
+
+    /** Whether the session makes every statement evolve the schema. */
+    boolean autoMerges() {
+        return Boolean.parseBoolean(context.state().settings().get(SessionState.AUTO_MERGE));
     }
 
     List<String> qualifier() {
@@ -71,7 +89,7 @@ final class Target {
     Plan scan() {
         List<Expr.Column> output = new ArrayList<>(columns);
         output.add(rowId);
-        return new Plan.Scan((unused, filter) -> table.scanWithRowIds(), output);
+        return new Plan.Scan((all, filter) -> table.scan(all, filter, true), output);
     }
 
     Plan matching(@Nullable Expression where) {
@@ -108,6 +126,11 @@ final class Target {
                     "DELTA_CANNOT_MODIFY_APPEND_ONLY",
                     "The table %s is configured to only allow appends (delta.appendOnly).",
                     entry().name().quoted());
+        }
+        if (table instanceof DeltaTable delta) {
+            Counts counts = delta.write(change, () -> rows.advanced(entry()));
+            context.saveDefinition(entry());
+            return counts;
         }
         Counts counts = table.write(change);
         Entry advanced = rows.advanced(entry());

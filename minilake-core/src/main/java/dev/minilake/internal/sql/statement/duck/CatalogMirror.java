@@ -6,6 +6,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableColumn;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.sql.duckdb.DuckTypes;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.statement.context.Context;
@@ -45,7 +46,7 @@ final class CatalogMirror {
         List<Entry> removed = new ArrayList<>();
         context.metastore().all(Kind.TABLE).values().stream()
                 .filter(entry -> entry.isNativeView() || "MANAGED".equals(entry.tableType()))
-                .filter(entry -> !present.contains(entry.name()))
+                .filter(entry -> !present.contains(entry.name()) && !DeltaTables.isDelta(entry))
                 .forEach(removed::add);
         Optional<Doc> moved =
                 removed.stream().filter(entry -> renames).findFirst().map(Entry::doc);
@@ -54,6 +55,7 @@ final class CatalogMirror {
             ObjectName name = name(row);
             Optional<Entry> old = context.metastore().find(Kind.TABLE, name);
             if (old.isEmpty()
+                    || DeltaTables.isDelta(old.get())
                     || !(old.get().isNativeView() || "MANAGED".equals(old.get().tableType()))) {
                 requireNew(name, row.get(2));
             }

@@ -85,6 +85,8 @@ final class Settings {
         switch (name) {
             case SessionState.TIME_ZONE -> DateTimes.zone(value);
             case SessionState.STATEMENT_TIMEOUT -> require(value.matches("\\d{1,6}"), key, value);
+            case SessionState.RETENTION_CHECK, SessionState.AUTO_MERGE ->
+                require(value.matches("(?i)true|false"), key, value);
             case SessionState.OVERWRITE_MODE -> require(value.matches("(?i)static|dynamic"), key, value);
             case "ansi_mode", "legacy_time_parser_policy" -> {
                 if (!value.equalsIgnoreCase(DEFAULTS.get(name))) {

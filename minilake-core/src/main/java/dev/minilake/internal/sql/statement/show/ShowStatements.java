@@ -24,6 +24,7 @@ import dev.minilake.internal.sql.statement.context.Context;
 import dev.minilake.internal.sql.statement.context.InformationSchema;
 import dev.minilake.internal.sql.statement.context.Listing;
 import dev.minilake.internal.sql.statement.context.Lookup;
+import dev.minilake.internal.sql.statement.delta.DeltaDescriptions;
 import dev.minilake.internal.sql.types.Casts;
 import dev.minilake.internal.sql.value.Values;
 import dev.minilake.sql.DataType;
@@ -116,13 +117,14 @@ public final class ShowStatements {
             return new Listing("createtab_stmt").add(CreateText.of(context.require(Kind.TABLE, show.table())));
         } else if (statement instanceof ShowStatement.Partitions show) {
             return partitions(show);
-        } else if (statement instanceof ShowStatement.Principals) {
-            throw SqlError.unsupported("SHOW USERS and SHOW GROUPS");
+        } else if (statement instanceof ShowStatement.DescribeHistory describe) {
+            return DeltaDescriptions.history(context, describe);
+        } else if (statement instanceof ShowStatement.DescribeDetail describe) {
+            return DeltaDescriptions.detail(context, describe);
         } else if (statement instanceof ShowStatement.ListFiles) {
             throw SqlError.unsupported("LIST");
         }
-        throw SqlError.unsupported(
-                "DESCRIBE " + (statement instanceof ShowStatement.DescribeDetail ? "DETAIL" : "HISTORY"));
+        throw SqlError.unsupported("SHOW USERS and SHOW GROUPS");
     }
 
     private Listing schemas(ShowStatement.Schemas show) {
