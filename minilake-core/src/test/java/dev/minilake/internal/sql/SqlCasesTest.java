@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
+import dev.minilake.catalog.ManagedTableFormat;
 import dev.minilake.internal.sql.value.ValueText;
 import dev.minilake.sql.Result;
 import dev.minilake.sql.Row;
@@ -38,12 +39,27 @@ class SqlCasesTest {
     @AutoClose
     static final MiniLake LAKE = MiniLake.start();
 
+    @AutoClose
+    static final MiniLake DELTA_LAKE =
+            MiniLake.builder().managedTables(ManagedTableFormat.DELTA).start();
+
     @TestFactory
     List<DynamicNode> cases() throws IOException {
+        return cases(LAKE, ".txt");
+    }
+
+    @TestFactory
+    List<DynamicNode> writesOnDeltaTables() throws IOException {
+        return cases(DELTA_LAKE, "databricks-writes.txt");
+    }
+
+    private static List<DynamicNode> cases(MiniLake lake, String ending) throws IOException {
         List<DynamicNode> containers = new ArrayList<>();
         try (Stream<Path> files = Files.list(Path.of("src/test/resources/sql"))) {
-            for (Path file : files.sorted().toList()) {
-                SqlSession session = LAKE.sql().openSession();
+            for (Path file : files.filter(path -> path.toString().endsWith(ending))
+                    .sorted()
+                    .toList()) {
+                SqlSession session = lake.sql().openSession();
                 Stream<DynamicTest> tests = Arrays.stream(("\n" + Files.readString(file)).split("\\R> ", -1))
                         .skip(1)
                         .map(text -> text.lines().toList())

@@ -63,6 +63,9 @@ public interface Environment extends FunctionContext {
         return null;
     }
 
+    /** The rows of DESCRIBE HISTORY, or else of DESCRIBE DETAIL. */
+    Relation description(List<String> table, boolean history, @Nullable Integer limit);
+
     /** The SQL function of that name, if there is one. */
     @Nullable
     Routine routine(List<String> name);

@@ -47,6 +47,9 @@ final class Relations {
                     Scope.of(List.of(aliased.alias()), names, input.scope().output()));
         } else if (node instanceof Relation.Derived derived) {
             return new Queries(context).query(derived.query()).named(List.of());
+        } else if (node instanceof Relation.Description described) {
+            return read(context.environment()
+                    .description(context.name(described.table()), described.history(), described.limit()));
         } else if (node instanceof Relation.Join join) {
             return new Joins(context).join(join);
         } else if (node instanceof Relation.TableFunction call) {

@@ -24,6 +24,10 @@ public sealed interface Relation {
     /** VERSION AS OF and {@code @v1}, or TIMESTAMP AS OF and {@code @yyyyMMddHHmmssSSS}. */
     record TimeTravel(boolean byVersion, Expression value) {}
 
+    /** {@code (DESCRIBE HISTORY t)}, or without {@code history} {@code (DESCRIBE DETAIL t)}. */
+    record Description(
+            Name table, boolean history, @Nullable Integer limit, Position position) implements Relation {}
+
     /** A query in parentheses, or an inline table. */
     record Derived(Query query, boolean lateral, Position position) implements Relation {}
 

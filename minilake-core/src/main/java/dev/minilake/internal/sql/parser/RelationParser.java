@@ -109,6 +109,11 @@ final class RelationParser extends Grammar {
     Relation primary() {
         Position position = in.position();
         boolean lateral = in.accept("LATERAL");
+        if (in.at("(")
+                && (in.peek(1).is("DESCRIBE") || in.peek(1).is("DESC"))
+                && (in.peek(2).is("HISTORY") || in.peek(2).is("DETAIL"))) {
+            return aliased(parenthesized(this::description));
+        }
         if (in.holdsQuery(0)) {
             return aliased(sampled(new Relation.Derived(parenthesized(this::query), lateral, position)));
         }
@@ -139,6 +144,13 @@ final class RelationParser extends Grammar {
                     .at(position);
         }
         return aliased(sampled(relation));
+    }
+
+    private Relation description() {
+        Position position = in.next().position();
+        boolean history = in.next().is("HISTORY");
+        return new Relation.Description(
+                nameOrPath(), history, history && in.accept("LIMIT") ? integer() : null, position);
     }
 
     Relation.Table table(Name name) {

@@ -18,9 +18,9 @@ class DescribeTest {
     void createTable(Sql sql) {
         sql.execute("""
                 CREATE TABLE t (
-                  id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, `odd name` ARRAY<DECIMAL(5,2)> COMMENT 'it\\'s',
+                  id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, `odd-name` ARRAY<DECIMAL(5,2)> COMMENT 'it\\'s',
                   n INT DEFAULT 1 + 1 CHECK (n > 0), half DOUBLE GENERATED ALWAYS AS (n / 2))
-                PARTITIONED BY (n) COMMENT 'Tee' TBLPROPERTIES ('k' = 'v')""");
+                USING DELTA PARTITIONED BY (n) COMMENT 'Tee' TBLPROPERTIES ('k' = 'v')""");
     }
 
     @Test

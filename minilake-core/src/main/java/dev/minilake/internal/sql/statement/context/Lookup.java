@@ -146,6 +146,13 @@ public final class Lookup implements Environment {
     }
 
     @Override
+    public Environment.Relation description(List<String> name, boolean history, @Nullable Integer limit) {
+        Entry table = table(name);
+        return (history ? DeltaDescriptions.history(context, table, limit) : DeltaDescriptions.detail(context, table))
+                .relation(table.name());
+    }
+
+    @Override
     public @Nullable Routine routine(List<String> name) {
         Entry entry = temporary(Kind.FUNCTION, name);
         if (entry == null && name.size() <= 3) {

@@ -1,4 +1,4 @@
-package dev.minilake.internal.sql.statement.delta;
+package dev.minilake.internal.sql.statement.context;
 
 import static dev.minilake.sql.DataType.BIGINT;
 import static dev.minilake.sql.DataType.BOOLEAN;
@@ -17,9 +17,6 @@ import dev.minilake.internal.delta.log.History;
 import dev.minilake.internal.delta.log.Metadata;
 import dev.minilake.internal.delta.log.Snapshot;
 import dev.minilake.internal.sql.ast.ShowStatement;
-import dev.minilake.internal.sql.statement.context.Context;
-import dev.minilake.internal.sql.statement.context.DeltaReads;
-import dev.minilake.internal.sql.statement.context.Listing;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.time.Instant;
@@ -71,11 +68,14 @@ public final class DeltaDescriptions {
     private DeltaDescriptions() {}
 
     public static Listing history(Context context, ShowStatement.DescribeHistory describe) {
-        DeltaTable table =
-                DeltaReads.open(context, context.storedTable(describe.table(), "DESCRIBE HISTORY"), "DESCRIBE HISTORY");
+        return history(context, context.storedTable(describe.table(), "DESCRIBE HISTORY"), describe.limit());
+    }
+
+    static Listing history(Context context, Entry entry, @Nullable Integer limit) {
+        DeltaTable table = DeltaReads.open(context, entry, "DESCRIBE HISTORY");
         Listing listing = new Listing(HISTORY);
         table.history().times().descendingMap().entrySet().stream()
-                .limit(Objects.requireNonNullElse(describe.limit(), Integer.MAX_VALUE))
+                .limit(Objects.requireNonNullElse(limit, Integer.MAX_VALUE))
                 .forEach(commit -> {
                     Doc info = History.info(table.log().actions(commit.getKey()))
                             .with("version", commit.getKey())
@@ -86,7 +86,10 @@ public final class DeltaDescriptions {
     }
 
     public static Listing detail(Context context, ShowStatement.DescribeDetail describe) {
-        Entry entry = context.storedTable(describe.table(), "DESCRIBE DETAIL");
+        return detail(context, context.storedTable(describe.table(), "DESCRIBE DETAIL"));
+    }
+
+    static Listing detail(Context context, Entry entry) {
         Doc stored = entry.doc();
         Doc detail = Doc.of("format", ObjectName.fold(stored.text("data_source_format")), "id", stored.get("table_id"))
                 .with("name", DeltaTables.isPath(entry) ? null : entry.name().toString())

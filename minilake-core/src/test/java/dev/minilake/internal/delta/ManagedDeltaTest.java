@@ -1,0 +1,37 @@
+package dev.minilake.internal.delta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.minilake.MiniLake;
+import dev.minilake.catalog.ManagedTableFormat;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+class ManagedDeltaTest extends TableFixture {
+    @Test
+    void usingDeltaOrADeltaPropertyGivesAHistoryFromVersionZero() {
+        run("CREATE TABLE a (n INT) USING DELTA; CREATE TABLE b (n INT) TBLPROPERTIES ('delta.appendOnly' = true)");
+        run("INSERT INTO a VALUES (1); INSERT INTO b VALUES (1); ALTER TABLE a RENAME TO c");
+        assertThat(rows("SELECT * FROM c@v0 UNION ALL SELECT * FROM b@v1")).containsExactly("1");
+        assertFails("DELETE FROM b", "DELTA_CANNOT_MODIFY_APPEND_ONLY");
+    }
+
+    @Test
+    void timeTravelOnAnotherTableNamesBothWaysToGetIt() {
+        assertFails("CREATE TABLE m (n INT); SELECT * FROM m@v0", "USING DELTA", "--managed-tables delta");
+    }
+
+    @Test
+    void theSettingMakesEveryTableDeltaAndADropDeletesItsFiles() throws IOException {
+        MiniLake.Builder durable = MiniLake.builder().dataDirectory(folder).managedTables(ManagedTableFormat.DELTA);
+        try (MiniLake first = durable.start()) {
+            first.sql().script("CREATE TABLE m AS SELECT 1 AS n; UPDATE m SET n = 2");
+        }
+        try (MiniLake second = durable.start()) {
+            assertThat(second.sql().query("SELECT * FROM m@v0").one(int.class)).isEqualTo(1);
+            assertThat(dataFiles()).hasSize(2);
+            second.sql().execute("DROP TABLE m");
+            assertThat(dataFiles()).isEmpty();
+        }
+    }
+}
