@@ -20,10 +20,12 @@
 
   <modules>
     <module>minilake-api</module>
+    <module>minilake-core/spark-plugin</module>
     <module>minilake-core</module>
     <module>minilake-servlet</module>
     <module>minilake-standalone</module>
     <module>samples</module>
+    <module>samples/benchmarks</module>
   </modules>
 
   <properties>
@@ -52,6 +54,13 @@
         <groupId>dev.minilake</groupId>
         <artifactId>minilake-core</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.docker-java</groupId>
+        <artifactId>docker-java-bom</artifactId>
+        <version>3.7.1</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>
@@ -256,6 +265,20 @@
       <properties>
         <test.tags>interop</test.tags>
       </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <!-- Tasks that ask for a library get it from the wheels that .ci/run has downloaded. -->
+              <environmentVariables>
+                <PIP_NO_INDEX>1</PIP_NO_INDEX>
+                <PIP_FIND_LINKS>${minilake.root}/.tools/wheels</PIP_FIND_LINKS>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- Needs JDK 17: this Error Prone is the last that runs there. -->

@@ -43,5 +43,34 @@
       <artifactId>junit-jupiter-api</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>com.github.docker-java</groupId>
+      <artifactId>docker-java-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.github.docker-java</groupId>
+      <artifactId>docker-java-transport-zerodep</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <!-- Only so that it is built first. -->
+    <dependency>
+      <groupId>dev.minilake</groupId>
+      <artifactId>minilake-spark-plugin</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>spark-plugin/target/bundle</directory>
+        <targetPath>dev/minilake/internal/spark</targetPath>
+      </resource>
+    </resources>
+  </build>
 </project>

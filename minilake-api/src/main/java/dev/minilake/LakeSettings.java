@@ -1,6 +1,7 @@
 package dev.minilake;
 
 import dev.minilake.catalog.ManagedTableFormat;
+import dev.minilake.jobs.JobExecution;
 import dev.minilake.sql.Dialect;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -17,6 +18,9 @@ public interface LakeSettings {
 
     /** Where managed tables keep their rows. */
     ManagedTableFormat managedTables();
+
+    /** Where the code of jobs runs. */
+    JobExecution jobExecution();
 
     /** The source of every timestamp. */
     Clock clock();

@@ -9,7 +9,9 @@ import dev.minilake.files.Dbfs;
 import dev.minilake.files.VolumeFiles;
 import dev.minilake.files.Workspace;
 import dev.minilake.identity.Identity;
+import dev.minilake.jobs.JobExecution;
 import dev.minilake.jobs.Jobs;
+import dev.minilake.secrets.Secrets;
 import dev.minilake.sql.Dialect;
 import dev.minilake.sql.Sql;
 import dev.minilake.warehouse.SavedQueries;
@@ -73,6 +75,9 @@ public interface MiniLake extends AutoCloseable {
     /** Jobs and their runs. */
     Jobs jobs();
 
+    /** Secret scopes and secrets. */
+    Secrets secrets();
+
     /** Saved queries, which the SQL tasks of jobs run. */
     SavedQueries queries();
 
@@ -108,7 +113,15 @@ public interface MiniLake extends AutoCloseable {
                 Path.of(System.getProperty("java.io.tmpdir")), Path.of("").toAbsolutePath());
         private Optional<String> memoryLimit = Optional.empty();
 
+        private JobExecution jobExecution = JobExecution.fromEnvironment();
+
         private Builder() {}
+
+        /** Where the code of jobs runs; by default {@link JobExecution#fromEnvironment()}. */
+        public Builder jobExecution(JobExecution execution) {
+            jobExecution = execution;
+            return this;
+        }
 
         /**
          * Makes the lake durable: it lives in {@code directory}, and every acknowledged write survives a crash. The
@@ -156,10 +169,12 @@ public interface MiniLake extends AutoCloseable {
                     .or(() -> ServiceLoader.load(LakeProvider.class).findFirst())
                     .orElseThrow(() -> new MiniLakeException(
                             ErrorCode.INVALID_STATE, "Add dev.minilake:minilake-core to the class path."))
-                    .start(new Settings(dataDirectory, dialect, managedTables, clock, allowedRoots, memoryLimit));
+                    .start(new Settings(
+                            jobExecution, dataDirectory, dialect, managedTables, clock, allowedRoots, memoryLimit));
         }
 
         private record Settings(
+                JobExecution jobExecution,
                 Optional<Path> dataDirectory,
                 Dialect dialect,
                 ManagedTableFormat managedTables,

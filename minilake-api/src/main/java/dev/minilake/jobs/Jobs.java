@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The jobs of a lake, and their runs.
@@ -42,6 +43,15 @@ public interface Jobs {
     /** A page of the jobs that pass {@code filter}, which has the arguments of the REST call: {@code name}. */
     Page<Job> list(Doc filter, PageRequest page);
 
+    /** Replaces all settings of a job. Active runs keep the old ones. */
+    Job reset(long jobId, Doc settings);
+
+    /**
+     * Replaces top-level settings; tasks and job clusters are merged by key. A field to remove is a top-level name, or
+     * such as {@code tasks/load}.
+     */
+    Job update(long jobId, Doc changes, List<String> fieldsToRemove);
+
     /** Deletes the job, and cancels its active runs. */
     void delete(long jobId);
 
@@ -52,6 +62,17 @@ public interface Jobs {
 
     /** Starts a run from the body of the REST call, and returns at once. */
     Run runNow(Doc request);
+
+    /** Starts a run of tasks that are not saved as a job, and returns at once. */
+    default Run submit(Task... tasks) {
+        return submit(Doc.of("tasks", Arrays.stream(tasks).map(Task::doc).toList()));
+    }
+
+    /** Starts a one-time run from the body of the REST call, and returns at once. */
+    Run submit(Doc request);
+
+    /** Runs tasks of an ended run again, as the body of the REST call says, and returns at once. */
+    Run repair(Doc request);
 
     /** Waits until the run has ended, well or badly. On {@code timeout} it fails, and the run goes on. */
     Run await(long runId, Duration timeout);
@@ -70,9 +91,25 @@ public interface Jobs {
     /** A page of the runs that pass {@code filter}, the arguments of the REST call, such as {@code job_id}. */
     Page<Run> listRuns(Doc filter, PageRequest page);
 
-    /** What a task left behind. The id is that of the task's run, or of a job's run that has only one task. */
+    /** What a task has left so far. The id is that of the task's run, or of a job's run that has only one task. */
     RunOutput output(long runId);
 
-    /** Cancels the run of a job, unless it has ended. Its state changes once the work has stopped. */
+    /** Cancels the run of a job or of a running task. Its state changes once the work has stopped. */
     void cancel(long runId);
+
+    /** Cancels the runs that the body of the REST call names: {@code job_id}, {@code all_queued_runs}. */
+    void cancelAll(Doc request);
+
+    /** Deletes the record of a job's run that has ended. */
+    void deleteRun(long runId);
+
+    /** Runs {@code code} in place of every task with this key, until the lake is reset. */
+    void standIn(String taskKey, StandIn code);
+
+    /**
+     * Says where a task's {@code WorkspaceClient()} finds this lake, or with null takes that back. {@code
+     * MiniLakeServer} does this itself; an application that mounts the servlet may. Without it, the lake starts a
+     * server of its own on loopback if minilake-standalone is on the class path.
+     */
+    void workspaceUrl(@Nullable String url);
 }

@@ -49,7 +49,7 @@ public final class Run extends Resource {
         return resultState().filter("SUCCESS"::equals).isPresent();
     }
 
-    /** The runs of the tasks, by task key. */
+    /** The latest attempt of each task, by task key. */
     public Map<String, Run> tasks() {
         Map<String, Run> tasks = new LinkedHashMap<>();
         doc().docs("tasks").forEach(task -> tasks.put(task.text("task_key"), new Run(task)));

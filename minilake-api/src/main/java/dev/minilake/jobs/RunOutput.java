@@ -16,6 +16,16 @@ public final class RunOutput extends Resource {
         return doc().findText("error");
     }
 
+    /** The last 5 MB of what the task has printed, with secrets redacted. It can be read while the task runs. */
+    public String logs() {
+        return doc().findText("logs").orElse("");
+    }
+
+    /** What a notebook passed to {@code dbutils.notebook.exit}. */
+    public Optional<String> result() {
+        return doc().findText("notebook_output", "result");
+    }
+
     @Override
     public String toString() {
         return "RunOutput" + doc().without("metadata");

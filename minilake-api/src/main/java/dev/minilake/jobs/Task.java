@@ -21,6 +21,22 @@ public final class Task extends Resource {
         return new Task(Doc.of("task_key", key, "sql_task", sql));
     }
 
+    /** A task that runs the notebook at a workspace path. */
+    public static Task notebook(String key, String path) {
+        return new Task(Doc.of("task_key", key, "notebook_task", Doc.of("notebook_path", path)));
+    }
+
+    /** A task that runs a Python file of the workspace, a volume or DBFS. */
+    public static Task python(String key, String file, String... arguments) {
+        return new Task(Doc.of(
+                "task_key", key, "spark_python_task", Doc.of("python_file", file, "parameters", List.of(arguments))));
+    }
+
+    /** This task with one more setting of the REST API, such as {@code max_retries} or {@code run_if}. */
+    public Task with(String field, Object value) {
+        return new Task(doc().with(field, value));
+    }
+
     /** This task, to be run after the tasks with the given keys and no others. */
     public Task dependsOn(String first, String... more) {
         List<Doc> dependencies = Stream.concat(Stream.of(first), Arrays.stream(more))

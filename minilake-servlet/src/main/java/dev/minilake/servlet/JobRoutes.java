@@ -8,6 +8,7 @@ import dev.minilake.PageRequest;
 import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Jobs;
 import dev.minilake.jobs.Run;
+import java.util.List;
 
 /** Jobs and their runs. */
 final class JobRoutes {
@@ -21,6 +22,21 @@ final class JobRoutes {
                 .get("/get", call -> jobs.get(call.number("job_id")).doc())
                 .get("/list", call -> listJobs(jobs, call))
                 .act("POST", "/delete", call -> jobs.delete(call.number("job_id")))
+                .act(
+                        "POST",
+                        "/reset",
+                        call -> jobs.reset(call.number("job_id"), call.body().doc("new_settings")))
+                .act(
+                        "POST",
+                        "/update",
+                        call -> jobs.update(
+                                call.number("job_id"),
+                                call.body().findDoc("new_settings").orElse(Doc.EMPTY),
+                                call.body().texts("fields_to_remove")))
+                .post("/runs/submit", call -> jobs.submit(call.body()).doc().only("run_id"))
+                .post("/runs/repair", call -> latestRepair(jobs.repair(call.body())))
+                .act("POST", "/runs/cancel-all", call -> jobs.cancelAll(call.body()))
+                .act("POST", "/runs/delete", call -> jobs.deleteRun(call.number("run_id")))
                 .post("/run-now", call -> jobs.runNow(call.body()).doc().only("run_id", "number_in_job"))
                 .get("/runs/get", call -> linked(jobs.getRun(call.number("run_id")), call))
                 .get("/runs/list", call -> listRuns(jobs, call))
@@ -28,6 +44,11 @@ final class JobRoutes {
                         "/runs/get-output",
                         call -> jobs.output(call.number("run_id")).doc())
                 .act("POST", "/runs/cancel", call -> jobs.cancel(call.number("run_id")));
+    }
+
+    private static Doc latestRepair(Run run) {
+        List<Doc> history = run.doc().docs("repair_history");
+        return Doc.of("repair_id", history.get(history.size() - 1).get("id"));
     }
 
     private static Doc listJobs(Jobs jobs, Call call) {

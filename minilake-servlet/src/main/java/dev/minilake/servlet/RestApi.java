@@ -27,6 +27,7 @@ final class RestApi {
         StatementRoutes.add(routes, lake.statements(), lake.settings().clock());
         QueryRoutes.add(routes, lake.queries());
         JobRoutes.add(routes, lake.jobs());
+        SecretRoutes.add(routes, lake.secrets());
     }
 
     MiniLake lake() {

@@ -3,9 +3,11 @@ package dev.minilake.server;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.jobs.JobExecution;
 import jakarta.servlet.Servlet;
 import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.Map;
 import java.util.Objects;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
@@ -82,6 +84,19 @@ final class JettyHost {
         }
         String host = address.getHostAddress();
         return "http://" + (address instanceof Inet6Address ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    /** Where a task reaches this server. In a container of its own, it cannot use the loopback address. */
+    String reachableUrl(JobExecution tasks) {
+        if (!address.isAnyLocalAddress()
+                || (tasks.dockerNetwork().equals("host") && tasks.sparkMaster().isEmpty())) {
+            return url();
+        }
+        try {
+            return "http://" + InetAddress.getLocalHost().getHostAddress() + ":" + port;
+        } catch (UnknownHostException e) {
+            return url();
+        }
     }
 
     void stop() {

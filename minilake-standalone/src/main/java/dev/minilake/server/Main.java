@@ -3,6 +3,7 @@ package dev.minilake.server;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
 import dev.minilake.catalog.ManagedTableFormat;
+import dev.minilake.jobs.JobExecution;
 import dev.minilake.sql.Dialect;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -18,6 +19,11 @@ import picocli.CommandLine.ParseResult;
 final class Main {
     private static final String VERSION =
             Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(development build)");
+
+    private enum DeltaWrites {
+        NATIVE,
+        SPARK
+    }
 
     private Main() {}
 
@@ -80,6 +86,15 @@ final class Main {
                 .type(String.class)
                 .paramLabel("SIZE")
                 .build());
+        spec.addOption(option("--spark-master", "MINILAKE_SPARK_MASTER", "Send Spark tasks to this cluster.")
+                .type(String.class)
+                .paramLabel("URL")
+                .build());
+        spec.addOption(option("--delta-writes", "MINILAKE_DELTA_WRITES", "native or spark. Default: native.")
+                .type(DeltaWrites.class)
+                .paramLabel("WRITER")
+                .initialValue(DeltaWrites.NATIVE)
+                .build());
         spec.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)
                 .description("Show this help.")
@@ -130,7 +145,11 @@ final class Main {
                         .filter(root -> !root.isBlank())
                         .map(root -> Path.of(root.strip()))
                         .toArray(Path[]::new)));
-        return lake.managedTables(spec.findOption("--managed-tables").getValue())
+        lake.managedTables(spec.findOption("--managed-tables").getValue());
+        JobExecution jobs = JobExecution.fromEnvironment()
+                .withDeltaWritesInSpark(spec.findOption("--delta-writes").getValue() == DeltaWrites.SPARK);
+        String master = spec.findOption("--spark-master").getValue();
+        return lake.jobExecution(master == null ? jobs : jobs.withSparkMaster(master))
                 .start();
     }
 

@@ -29,6 +29,7 @@ public final class MiniLakeServer implements AutoCloseable {
         this.lake = lake;
         this.ownsLake = ownsLake;
         this.jetty = jetty;
+        lake.jobs().workspaceUrl(jetty.reachableUrl(lake.settings().jobExecution()));
     }
 
     /** Serves a new temporary lake on a free loopback port. Closing the server closes that lake. */
@@ -65,6 +66,7 @@ public final class MiniLakeServer implements AutoCloseable {
     @Override
     public void close() {
         try {
+            lake.jobs().workspaceUrl(null);
             jetty.stop();
         } finally {
             if (ownsLake) {

@@ -16,7 +16,7 @@ import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Jobs;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.RunOutput;
-import dev.minilake.jobs.Task;
+import dev.minilake.jobs.StandIn;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -25,11 +25,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Jobs and their runs. */
 public final class JobService implements Jobs, Lifecycle {
     private static final int PAGE_SIZE = 100;
-    private static final int MAX_CONCURRENT_RUNS = 1000;
 
     private final DocumentStore store;
     private final Documents jobs;
@@ -41,27 +45,71 @@ public final class JobService implements Jobs, Lifecycle {
     // Oldest first; guarded by this.
     private final Map<Long, ActiveRun> active = new LinkedHashMap<>();
 
-    public JobService(DocumentStore store, List<TaskKind> kinds, Clock clock) {
+    private final Schedules schedules;
+    private final ActiveRun.Services services;
+    private final WorkspaceAddress address;
+
+    /** {@code redact} takes the values of secrets out of a text. */
+    public JobService(
+            DocumentStore store,
+            List<TaskKind> workKinds,
+            Clock clock,
+            UnaryOperator<String> redact,
+            WorkspaceAddress address) {
         this.store = store;
         this.jobs = store.collection("jobs");
         this.runsByToken = store.collection("run-tokens");
-        this.runs = new RunStore(store, clock);
-        this.kinds = new TaskKinds(kinds);
+        this.runs = new RunStore(store, clock, redact);
+        Stream<TaskKind> controlKinds =
+                Stream.of(new ConditionTaskKind(), new ForEachTaskKind(), new RunJobTaskKind(this));
+        this.kinds =
+                new TaskKinds(Stream.concat(workKinds.stream(), controlKinds).toList());
         this.clock = clock;
+        this.address = address;
+        this.schedules = new Schedules(clock, workers, this::startScheduled);
+        this.services = new ActiveRun.Services(runs, kinds, workers, address::facts, this::forget);
     }
 
     @Override
     public Job create(Doc request) {
-        Doc settings = checked(request.without("access_control_list"));
-        String runAs = settings.findText("run_as", "user_name")
-                .or(() -> settings.findText("run_as", "service_principal_name"))
-                .orElse(Ids.USER_NAME);
-        return new Job(store.atomically(() -> {
-            long id = store.nextNumber("jobs");
-            Doc job = Doc.of("job_id", id, "creator_user_name", Ids.USER_NAME, "run_as_user_name", runAs);
-            return jobs.put(
-                    Long.toString(id), job.with("created_time", clock.millis()).with("settings", settings));
+        Doc settings = JobSettings.checked(request, kinds);
+        return save(() -> Doc.of(
+                        "job_id",
+                        store.nextNumber("jobs"),
+                        "creator_user_name",
+                        Ids.USER_NAME,
+                        "created_time",
+                        clock.millis())
+                .with("settings", settings));
+    }
+
+    @Override
+    public Job reset(long jobId, Doc settings) {
+        return save(() -> get(jobId).doc().with("settings", JobSettings.checked(settings, kinds)));
+    }
+
+    @Override
+    public Job update(long jobId, Doc changes, List<String> fieldsToRemove) {
+        return save(() -> {
+            Job job = get(jobId);
+            return job.doc()
+                    .with(
+                            "settings",
+                            JobSettings.checked(JobSettings.updated(job.settings(), changes, fieldsToRemove), kinds));
+        });
+    }
+
+    private Job save(Supplier<Doc> change) {
+        Job job = new Job(store.atomically(() -> {
+            Doc doc = change.get();
+            String runAs = doc.findText("settings", "run_as", "user_name")
+                    .or(() -> doc.findText("settings", "run_as", "service_principal_name"))
+                    .orElse(doc.text("creator_user_name"));
+            return jobs.put(Long.toString(doc.number("job_id")), doc.with("run_as_user_name", runAs));
         }));
+        schedules.follow(job.id(), job.settings());
+        advanceQueue(job.id());
+        return job;
     }
 
     @Override
@@ -90,27 +138,87 @@ public final class JobService implements Jobs, Lifecycle {
     @Override
     public void delete(long jobId) {
         jobs.remove(Long.toString(get(jobId).id()));
+        schedules.follow(jobId, Doc.EMPTY);
         activeRunsOf(jobId).forEach(ActiveRun::cancel);
     }
 
     @Override
     public Run runNow(Doc request) {
-        if (!request.texts("only").isEmpty()) {
-            throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "MiniLake does not implement 'only' in run-now.");
+        return once(
+                request,
+                request.number("job_id") + "/",
+                () -> launch(workers.admit(() -> runOfJob(request, "ONE_TIME", List.of()))));
+    }
+
+    @Override
+    public Run submit(Doc request) {
+        Doc settings = JobSettings.checked(request.with("name", request.get("run_name")), kinds);
+        if (JobSettings.tasks(settings).isEmpty()) {
+            throw Fields.invalid("A run needs at least one task.");
         }
-        request.textMap("sql_params");
-        Optional<String> token =
-                request.findText("idempotency_token").map(text -> request.number("job_id") + "/" + text);
-        // Held throughout, so that two calls with one token start one run.
+        return once(
+                request,
+                "submit/",
+                () -> launch(workers.admit(() -> {
+                    Doc origin =
+                            Doc.of("job_id", store.nextNumber("jobs"), "run_type", "SUBMIT_RUN", "trigger", "ONE_TIME");
+                    return enqueue(runs.create(origin, settings, Doc.EMPTY), settings, Doc.EMPTY, List.of());
+                })));
+    }
+
+    ActiveRun startChild(Doc request, List<Long> callers) {
+        return launch(workers.admitNow(() -> runOfJob(request, "RUN_JOB_TASK", callers)));
+    }
+
+    private void startScheduled(long jobId) {
+        try {
+            launch(workers.admitNow(() -> runOfJob(Doc.of("job_id", jobId), "PERIODIC", List.of())));
+        } catch (MiniLakeException gone) {
+            LoggerFactory.getLogger(JobService.class).debug("The scheduled run of job {} did not start", jobId, gone);
+        }
+    }
+
+    /** Two calls with one idempotency token start one run. */
+    private Run once(Doc request, String tokenPrefix, Supplier<ActiveRun> start) {
+        Optional<String> token = request.findText("idempotency_token").map(text -> tokenPrefix + text);
+        if (token.isEmpty()) {
+            return getRun(start.get().id());
+        }
         synchronized (runsByToken) {
-            Optional<Doc> earlier = token.flatMap(runsByToken::find);
-            if (earlier.isPresent()) {
-                return getRun(earlier.get().number("run_id"));
-            }
-            ActiveRun run = workers.admit(() -> enqueue(request, token));
-            workers.runInBackground(run);
-            return run.created;
+            return getRun(runsByToken
+                    .find(token.get())
+                    .orElseGet(() -> runsByToken.put(
+                            token.get(), Doc.of("run_id", start.get().id())))
+                    .number("run_id"));
         }
+    }
+
+    private ActiveRun launch(ActiveRun run) {
+        workers.runInBackground(run);
+        return run;
+    }
+
+    private synchronized ActiveRun runOfJob(Doc request, String trigger, List<Long> callers) {
+        Job job = get(request.number("job_id"));
+        JobSettings.checkRequest(job.settings(), request);
+        Doc origin = Doc.of("job_id", job.id(), "run_type", "JOB_RUN", "trigger", trigger);
+        return enqueue(runs.create(origin, job.settings(), request), job.settings(), request, callers);
+    }
+
+    @Override
+    public Run repair(Doc request) {
+        return getRun(launch(workers.admit(() -> reopen(request))).id());
+    }
+
+    private synchronized ActiveRun reopen(Doc request) {
+        Run run = getRun(request.number("run_id"));
+        Doc source = runs.source(run.id());
+        // As on Databricks, a repair runs the job as it is now.
+        Doc settings = find(run.doc().number("job_id")).map(Job::settings).orElse(source.doc("settings"));
+        Doc merged = Repairs.request(source.doc("request"), request);
+        JobSettings.checkRequest(settings, merged);
+        return enqueue(
+                runs.repair(run, Repairs.tasks(run, settings, request), settings, merged), settings, merged, List.of());
     }
 
     @Override
@@ -130,11 +238,13 @@ public final class JobService implements Jobs, Lifecycle {
 
     @Override
     public List<Run> listRuns(long jobId) {
+        schedules.startDue();
         return runs.list(matching(Doc.of("job_id", jobId)));
     }
 
     @Override
     public Page<Run> listRuns(Doc filter, PageRequest page) {
+        schedules.startDue();
         return runs.list(matching(filter), page);
     }
 
@@ -146,22 +256,64 @@ public final class JobService implements Jobs, Lifecycle {
             throw Fields.invalid("Retrieving the output of runs with multiple tasks is not supported."
                     + " Ask for the output of each task's run_id instead.");
         }
-        return new RunOutput(
-                runs.output(tasks.stream().findFirst().orElse(run).id()).with("metadata", run.doc()));
+        long taskId = tasks.stream().findFirst().orElse(run).id();
+        Doc output = attemptOf(run, taskId)
+                .map(attempt -> runs.redacted(attempt.output()))
+                .orElseGet(() -> runs.output(taskId));
+        return new RunOutput(output.without(RunStore.VALUES, RunStore.ROWS).with("metadata", run.doc()));
+    }
+
+    private Optional<Attempt> attemptOf(Run run, long taskRunId) {
+        return run.ended()
+                ? Optional.empty()
+                : findActive(run.doc().number("job_run_id")).flatMap(job -> job.attempt(taskRunId));
     }
 
     @Override
     public void cancel(long runId) {
-        if (getRun(runId).doc().number("job_run_id") != runId) {
-            throw new MiniLakeException(
-                    ErrorCode.NOT_IMPLEMENTED, "MiniLake cancels the run of a job, not that of one task.");
-        }
+        Run run = getRun(runId);
         findActive(runId).ifPresent(ActiveRun::cancel);
+        attemptOf(run, runId).ifPresent(attempt -> attempt.cancellation().cancel());
+    }
+
+    @Override
+    public void cancelAll(Doc request) {
+        Optional<Long> jobId = request.findNumber("job_id").map(id -> get(id).id());
+        boolean queuedOnly = request.findFlag("all_queued_runs").orElse(false);
+        if (jobId.isEmpty() && !queuedOnly) {
+            throw Fields.invalid("One of job_id and all_queued_runs is required.");
+        }
+        List<Run> chosen = runs.list(run -> !run.ended()
+                && (jobId.isEmpty() || jobId.get() == run.doc().number("job_id"))
+                && (!queuedOnly || run.lifeCycleState().equals("QUEUED")));
+        // Newest first, so that no queued run starts in place of one that is cancelled.
+        chosen.forEach(run -> findActive(run.id()).ifPresent(ActiveRun::cancel));
+    }
+
+    @Override
+    public synchronized void deleteRun(long runId) {
+        if (!getRun(runId).ended()) {
+            throw new MiniLakeException(ErrorCode.INVALID_STATE, "Run " + runId + " is active, and cannot be deleted.");
+        }
+        runs.source(runId);
+        runs.delete(runId);
+    }
+
+    @Override
+    public void standIn(String taskKey, StandIn code) {
+        kinds.standIns().put(taskKey, code);
+    }
+
+    @Override
+    public void workspaceUrl(@Nullable String url) {
+        address.announce(url);
     }
 
     @Override
     public void stop() {
+        schedules.clear();
         workers.stop();
+        kinds.standIns().clear();
     }
 
     @Override
@@ -169,65 +321,42 @@ public final class JobService implements Jobs, Lifecycle {
         runs.list(run -> !run.ended())
                 .forEach(run -> runs.endJob(run.id(), Outcome.FAILED, "MiniLake stopped while the run was active."));
         workers.resume();
+        list().forEach(job -> schedules.follow(job.id(), job.settings()));
     }
 
     @Override
     public void close() {
         workers.close();
+        address.close();
     }
 
-    private Doc checked(Doc request) {
-        List<Task> tasks = request.docs("tasks").stream().map(Task::new).toList();
-        for (Task task : new TaskGraph(tasks).inOrder()) {
-            kinds.check(task);
-            RunIf.of(task);
-            task.doc().findFlag("disabled");
-        }
-        for (Doc parameter : request.docs("parameters")) {
-            parameter.text("name");
-            parameter.text("default");
-        }
-        request.textMap("tags");
-        request.findFlag("queue", "enabled");
-        return request.with("name", request.findText("name").orElse("Untitled"))
-                .with(
-                        "max_concurrent_runs",
-                        Fields.within(request, "max_concurrent_runs", 0, MAX_CONCURRENT_RUNS)
-                                .orElse(1L))
-                .withDefault("format", "MULTI_TASK");
-    }
-
-    private synchronized ActiveRun enqueue(Doc request, Optional<String> token) {
-        Job job = get(request.number("job_id"));
+    private synchronized ActiveRun enqueue(Run created, Doc settings, Doc request, List<Long> callers) {
+        ActiveRun run = new ActiveRun(services, created, settings, request, callers);
+        active.put(run.id(), run);
+        advanceQueue(run.jobId());
         boolean queues = request.findFlag("queue", "enabled")
-                .or(() -> job.settings().findFlag("queue", "enabled"))
+                .or(() -> settings.findFlag("queue", "enabled"))
                 .orElse(true);
-        ActiveRun run = store.atomically(() -> {
-            ActiveRun made = new ActiveRun(job, request, runs, kinds, this::forget);
-            token.ifPresent(key -> runsByToken.put(key, Doc.of("run_id", made.created.id())));
-            return made;
-        });
-        active.put(run.created.id(), run);
-        advanceQueue(job);
-        if (!queues || job.settings().number("max_concurrent_runs") == 0) {
+        if (!queues || settings.number("max_concurrent_runs") == 0) {
             run.dequeue(false);
         }
         return run;
     }
 
     private synchronized void forget(ActiveRun run) {
-        active.remove(run.created.id());
-        advanceQueue(run.job);
+        active.remove(run.id(), run);
+        advanceQueue(run.jobId());
     }
 
-    private void advanceQueue(Job job) {
-        activeRunsOf(job.id()).stream()
-                .limit(job.settings().number("max_concurrent_runs"))
-                .forEach(run -> run.dequeue(true));
+    private synchronized void advanceQueue(long jobId) {
+        long limit = find(jobId)
+                .map(job -> job.settings().number("max_concurrent_runs"))
+                .orElse(1L);
+        activeRunsOf(jobId).stream().limit(limit).forEach(run -> run.dequeue(true));
     }
 
     private synchronized List<ActiveRun> activeRunsOf(long jobId) {
-        return active.values().stream().filter(run -> run.job.id() == jobId).toList();
+        return active.values().stream().filter(run -> run.jobId() == jobId).toList();
     }
 
     private synchronized Optional<ActiveRun> findActive(long runId) {

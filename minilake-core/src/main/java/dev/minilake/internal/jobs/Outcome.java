@@ -5,6 +5,7 @@ enum Outcome {
     SUCCESS,
     SUCCESS_WITH_FAILURES,
     FAILED,
+    TIMEDOUT,
     CANCELED,
     UPSTREAM_FAILED,
     UPSTREAM_CANCELED,
@@ -13,7 +14,22 @@ enum Outcome {
     MAXIMUM_CONCURRENT_RUNS_REACHED;
 
     boolean isFailure() {
-        return this == FAILED || this == UPSTREAM_FAILED;
+        return this == FAILED
+                || this == TIMEDOUT
+                || this == CANCELED
+                || this == UPSTREAM_FAILED
+                || this == UPSTREAM_CANCELED;
+    }
+
+    /** The {@code state_message}, where there is no more to say. */
+    String message() {
+        return switch (this) {
+            case CANCELED -> "Run cancelled.";
+            case TIMEDOUT -> "Run timed out.";
+            case MAXIMUM_CONCURRENT_RUNS_REACHED ->
+                "Skipping this run because the job's limit of concurrent runs has been reached.";
+            default -> "";
+        };
     }
 
     boolean isLeftOut() {
@@ -24,7 +40,7 @@ enum Outcome {
     String lifeCycleState(boolean ofJob) {
         return switch (this) {
             case FAILED -> ofJob ? "INTERNAL_ERROR" : "TERMINATED";
-            case SUCCESS, SUCCESS_WITH_FAILURES, CANCELED -> "TERMINATED";
+            case SUCCESS, SUCCESS_WITH_FAILURES, TIMEDOUT, CANCELED -> "TERMINATED";
             default -> "SKIPPED";
         };
     }
@@ -33,7 +49,7 @@ enum Outcome {
     String terminationCode() {
         return switch (this) {
             case SUCCESS, SUCCESS_WITH_FAILURES, DISABLED -> name();
-            case FAILED -> "RUN_EXECUTION_ERROR";
+            case FAILED, TIMEDOUT -> "RUN_EXECUTION_ERROR";
             case CANCELED -> "USER_CANCELED";
             case MAXIMUM_CONCURRENT_RUNS_REACHED -> "MAX_CONCURRENT_RUNS_EXCEEDED";
             case UPSTREAM_FAILED, UPSTREAM_CANCELED, EXCLUDED -> "SKIPPED";

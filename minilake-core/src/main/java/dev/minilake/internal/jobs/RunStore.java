@@ -8,7 +8,6 @@ import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
 import dev.minilake.internal.store.Ids;
 import dev.minilake.internal.store.Paging;
-import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
 import java.time.Clock;
@@ -16,9 +15,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** The records of runs. Each task's run is a document of its own, so that a step of a large job writes little. */
 final class RunStore {
+    /** Fields of a stored output that are for later tasks, not for clients. */
+    static final String VALUES = "task_values";
+
+    static final String ROWS = "result_rows";
+
+    /** The fields of run-now that replace a task's own parameters. */
+    static final String[] OVERRIDES = {
+        "notebook_params", "python_params", "python_named_params", "jar_params", "sql_params"
+    };
+
+    private static final String HISTORY = "repair_history";
     private static final String TASK_RUN_IDS = "task_run_ids";
     private static final int PAGE_SIZE = 25;
 
@@ -26,9 +38,13 @@ final class RunStore {
     private final Documents jobRuns;
     private final Documents taskRuns;
     private final Documents outputs;
+    private final Documents sources;
     private final Clock clock;
+    private final UnaryOperator<String> redact;
 
-    RunStore(DocumentStore store, Clock clock) {
+    RunStore(DocumentStore store, Clock clock, UnaryOperator<String> redact) {
+        this.redact = redact;
+        this.sources = store.collection("run-sources");
         this.store = store;
         this.jobRuns = store.collection("job-runs");
         this.taskRuns = store.collection("task-runs");
@@ -36,36 +52,129 @@ final class RunStore {
         this.clock = clock;
     }
 
-    Run create(Job job, Doc request) {
+    /** {@code origin} has the run's {@code job_id}, {@code run_type} and {@code trigger}. */
+    Run create(Doc origin, Doc settings, Doc request) {
         return store.atomically(() -> {
             long id = store.nextNumber("runs");
-            List<Long> taskIds = new ArrayList<>();
-            for (Task task : job.tasks()) {
-                long taskId = store.nextNumber("runs");
-                Doc identity = Doc.of("run_id", taskId, "job_id", job.id(), "job_run_id", id, "attempt_number", 0);
-                String state = task.dependencies().isEmpty() ? "PENDING" : "BLOCKED";
-                taskRuns.put(key(taskId), task.doc().merge(identity).merge(active(state)));
-                taskIds.add(taskId);
-            }
-            Map<String, String> given = request.textMap("job_parameters");
-            List<Doc> parameters = job.settings().docs("parameters").stream()
-                    .map(parameter -> parameter.withOptional("value", given.get(parameter.text("name"))))
-                    .toList();
-            Doc run = Doc.of("run_id", id, "job_id", job.id(), "job_run_id", id, "number_in_job", id)
-                    .merge(Doc.of("original_attempt_run_id", id, "run_name", job.name(), "run_type", "JOB_RUN"))
-                    .merge(Doc.of("trigger", "ONE_TIME", "creator_user_name", Ids.USER_NAME))
-                    .merge(Doc.of("start_time", clock.millis(), "end_time", 0, TASK_RUN_IDS, taskIds))
-                    .withOptional("job_parameters", parameters.isEmpty() ? null : parameters)
+            Doc run = origin.merge(
+                            Doc.of("run_id", id, "job_run_id", id, "number_in_job", id, "original_attempt_run_id", id))
+                    .merge(Doc.of("run_name", settings.text("name"), "creator_user_name", Ids.USER_NAME))
+                    .merge(Doc.of("start_time", clock.millis(), "end_time", 0))
+                    .merge(settings.only("job_clusters", "format"))
                     .withOptional(
-                            "overriding_parameters", request.has("sql_params") ? request.only("sql_params") : null);
-            return withTasks(jobRuns.put(key(id), run.merge(active("QUEUED"))));
+                            "overriding_parameters",
+                            request.only(OVERRIDES).isEmpty() ? null : request.only(OVERRIDES));
+            List<Long> taskIds = JobSettings.tasks(settings).stream()
+                    .map(task -> putTask(run, task, 0).id())
+                    .toList();
+            sources.put(key(id), Doc.of("settings", settings, "request", request));
+            return withTasks(jobRuns.put(
+                    key(id),
+                    withParameters(run, settings, request)
+                            .with(TASK_RUN_IDS, taskIds)
+                            .merge(active("QUEUED"))));
+        });
+    }
+
+    private static Doc withParameters(Doc run, Doc settings, Doc request) {
+        Map<String, String> given = request.textMap("job_parameters");
+        List<Doc> parameters = settings.docs("parameters").stream()
+                .map(parameter -> parameter.withOptional("value", given.get(parameter.text("name"))))
+                .toList();
+        return run.withOptional("job_parameters", parameters.isEmpty() ? null : parameters);
+    }
+
+    private Run putTask(Doc parent, Task task, int attempt) {
+        long id = store.nextNumber("runs");
+        Doc identity = parent.only("job_id", "job_run_id").merge(Doc.of("run_id", id, "attempt_number", attempt));
+        return new Run(taskRuns.put(
+                key(id),
+                task.doc().merge(identity).merge(active(task.dependencies().isEmpty() ? "PENDING" : "BLOCKED"))));
+    }
+
+    /** One more attempt of a task in a job's run, or one more iteration in the run of a for_each_task. */
+    Run addTask(long parentId, Task task, int attempt) {
+        return store.atomically(() -> {
+            Documents parents = jobRuns.find(key(parentId)).isPresent() ? jobRuns : taskRuns;
+            Doc parent = parents.find(key(parentId)).orElseThrow();
+            Run added = putTask(parent, task, attempt);
+            parents.put(
+                    key(parentId),
+                    parent.with(
+                            TASK_RUN_IDS,
+                            Stream.concat(parent.numbers(TASK_RUN_IDS).stream(), Stream.of(added.id()))
+                                    .toList()));
+            return added;
+        });
+    }
+
+    /** The {@code settings} and the {@code request} that a job's run was started with. */
+    Doc source(long id) {
+        return sources.find(key(id)).orElseThrow(() -> Fields.invalid("Run " + id + " is not the run of a job."));
+    }
+
+    /** Opens an ended run again, with a new attempt of each of these tasks. */
+    Run repair(Run run, List<Task> tasks, Doc settings, Doc request) {
+        return store.atomically(() -> {
+            List<Doc> history = new ArrayList<>(run.doc().docs(HISTORY));
+            if (history.isEmpty()) {
+                List<Long> first = run.doc().docs("tasks").stream()
+                        .map(task -> task.number("run_id"))
+                        .toList();
+                history.add(run.doc()
+                        .only("start_time", "end_time", "state", "status")
+                        .merge(Doc.of("type", "ORIGINAL", "id", run.id(), TASK_RUN_IDS, first)));
+            }
+            Map<String, Run> before = run.tasks();
+            List<Long> added = tasks.stream()
+                    .map(task -> addTask(
+                                    run.id(),
+                                    task,
+                                    before.containsKey(task.key())
+                                            ? (int) run.task(task.key()).doc().number("attempt_number") + 1
+                                            : 0)
+                            .id())
+                    .toList();
+            history.add(Doc.of(
+                            "type",
+                            "REPAIR",
+                            "id",
+                            store.nextNumber("runs"),
+                            "start_time",
+                            clock.millis(),
+                            TASK_RUN_IDS,
+                            added)
+                    .merge(active("RUNNING")));
+            sources.put(key(run.id()), Doc.of("settings", settings, "request", request));
+            jobRuns.update(
+                    key(run.id()),
+                    doc -> withParameters(doc, settings, request)
+                            .with(HISTORY, history)
+                            .with("end_time", 0)
+                            .merge(active("QUEUED")));
+            return get(run.id());
+        });
+    }
+
+    void editTask(long id, UnaryOperator<Doc> edit) {
+        taskRuns.update(key(id), edit);
+    }
+
+    void delete(long id) {
+        store.atomically(() -> {
+            jobRuns.find(key(id))
+                    .or(() -> taskRuns.find(key(id)))
+                    .ifPresent(run -> run.numbers(TASK_RUN_IDS).forEach(this::delete));
+            return Stream.of(jobRuns, taskRuns, outputs, sources)
+                    .map(documents -> documents.remove(key(id)))
+                    .toList();
         });
     }
 
     Run get(long id) {
         return jobRuns.find(key(id))
                 .map(this::withTasks)
-                .or(() -> taskRuns.find(key(id)).map(Run::new))
+                .or(() -> taskRuns.find(key(id)).map(this::withIterations))
                 .orElseThrow(() -> Fields.invalid("Run " + id + " does not exist."));
     }
 
@@ -86,6 +195,20 @@ final class RunStore {
         return outputs.find(key(taskRunId)).orElse(Doc.EMPTY);
     }
 
+    /** The output without the values of secrets. */
+    Doc redacted(Doc output) {
+        Doc result = output;
+        for (String field : List.of("logs", "error", "error_trace")) {
+            result = result.withOptional(
+                    field, output.findText(field).map(redact).orElse(null));
+        }
+        return result.withOptional(
+                "notebook_output",
+                output.findDoc("notebook_output")
+                        .map(exit -> exit.with("result", redact.apply(exit.text("result"))))
+                        .orElse(null));
+    }
+
     void beginJob(long id) {
         jobRuns.update(key(id), run -> run.merge(active("RUNNING")));
     }
@@ -97,7 +220,7 @@ final class RunStore {
     void endTask(long id, Outcome outcome, String message, Doc output) {
         store.atomically(() -> {
             if (!output.isEmpty()) {
-                outputs.put(key(id), output);
+                outputs.put(key(id), redacted(output));
             }
             return taskRuns.update(key(id), run -> ended(run, outcome, message, false));
         });
@@ -106,13 +229,25 @@ final class RunStore {
     /** Ends the run of a job, and with it each task that has not ended. */
     void endJob(long id, Outcome outcome, String message) {
         store.atomically(() -> {
-            for (Run task : get(id).tasks().values()) {
-                if (!task.ended()) {
-                    endTask(task.id(), outcomeOfUnfinished(task, outcome), message, Doc.EMPTY);
+            jobRuns.find(key(id)).ifPresent(run -> endUnfinished(run, outcome, message));
+            return jobRuns.update(key(id), run -> {
+                List<Doc> history = new ArrayList<>(run.docs(HISTORY));
+                if (!history.isEmpty()) {
+                    history.add(ended(history.remove(history.size() - 1), outcome, message, true));
                 }
-            }
-            return jobRuns.update(key(id), run -> ended(run, outcome, message, true));
+                return ended(run, outcome, message, true).withOptional(HISTORY, history.isEmpty() ? null : history);
+            });
         });
+    }
+
+    private void endUnfinished(Doc parent, Outcome outcome, String message) {
+        for (Doc child : children(parent)) {
+            Run task = new Run(child);
+            if (!task.ended()) {
+                endUnfinished(child, outcome, message);
+                endTask(task.id(), outcomeOfUnfinished(task, outcome), message, Doc.EMPTY);
+            }
+        }
     }
 
     private static Outcome outcomeOfUnfinished(Run task, Outcome ofJob) {
@@ -126,11 +261,23 @@ final class RunStore {
         };
     }
 
-    private Run withTasks(Doc run) {
-        List<Doc> tasks = run.numbers(TASK_RUN_IDS).stream()
+    private List<Doc> children(Doc run) {
+        return run.numbers(TASK_RUN_IDS).stream()
                 .flatMap(id -> taskRuns.find(key(id)).stream())
                 .toList();
-        return new Run(run.without(TASK_RUN_IDS).with("tasks", tasks));
+    }
+
+    private Run withTasks(Doc run) {
+        return new Run(run.without(TASK_RUN_IDS)
+                .with(
+                        "tasks",
+                        children(run).stream()
+                                .map(task -> task.without(TASK_RUN_IDS))
+                                .toList()));
+    }
+
+    private Run withIterations(Doc task) {
+        return new Run(task.has(TASK_RUN_IDS) ? task.without(TASK_RUN_IDS).with("iterations", children(task)) : task);
     }
 
     private static Doc active(String state) {
@@ -142,7 +289,11 @@ final class RunStore {
         long now = clock.millis();
         long start = run.findNumber("start_time").orElse(now);
         Doc state = Doc.of("life_cycle_state", outcome.lifeCycleState(ofJob), "result_state", outcome)
-                .merge(Doc.of("state_message", message, "user_cancelled_or_timedout", outcome == Outcome.CANCELED));
+                .merge(Doc.of(
+                        "state_message",
+                        message,
+                        "user_cancelled_or_timedout",
+                        outcome == Outcome.CANCELED || outcome == Outcome.TIMEDOUT));
         Doc details = Doc.of(
                 "code",
                 outcome.terminationCode(),

@@ -4,17 +4,26 @@ import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.internal.store.Fields;
+import dev.minilake.jobs.StandIn;
 import dev.minilake.jobs.Task;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** Finds what runs a task. */
+/** Finds what runs a task: a stand-in, or else its kind. */
 final class TaskKinds {
-    private final Map<String, TaskKind> byField;
+    private final Map<String, TaskKind> byField = new TreeMap<>();
+    private final Map<String, StandIn> standIns = new ConcurrentHashMap<>();
 
     TaskKinds(List<TaskKind> kinds) {
-        byField = kinds.stream().collect(Collectors.toUnmodifiableMap(TaskKind::field, kind -> kind));
+        kinds.forEach(kind -> byField.put(kind.field(), kind));
+    }
+
+    Map<String, StandIn> standIns() {
+        return standIns;
     }
 
     /** A kind that cannot be run is accepted here, so that a bundle or a Terraform plan can still be deployed. */
@@ -27,7 +36,12 @@ final class TaskKinds {
         }
     }
 
-    Doc run(Task task, TaskKind.Context context) {
+    Doc run(Attempt attempt) {
+        Task task = attempt.task();
+        StandIn standIn = standIns.get(task.key());
+        if (standIn != null) {
+            return runStandIn(standIn, attempt);
+        }
         String field = fieldOf(task);
         TaskKind kind = byField.get(field);
         if (kind == null) {
@@ -35,7 +49,25 @@ final class TaskKinds {
                     ErrorCode.NOT_IMPLEMENTED,
                     "MiniLake cannot run a " + field + ". It runs: " + String.join(", ", byField.keySet()) + ".");
         }
-        return kind.run(task.doc().doc(field), context);
+        return kind.run(task.doc().doc(field), attempt);
+    }
+
+    private static Doc runStandIn(StandIn standIn, Attempt attempt) {
+        try {
+            return attempt.cancellation().during(Thread.currentThread()::interrupt, () -> {
+                try {
+                    standIn.run(attempt);
+                    return Doc.EMPTY;
+                } catch (Exception | AssertionError e) {
+                    StringWriter trace = new StringWriter();
+                    e.printStackTrace(new PrintWriter(trace));
+                    throw new TaskFailure(e.toString(), trace.toString());
+                }
+            });
+        } finally {
+            // An interrupted thread could not write the run's record.
+            Thread.interrupted();
+        }
     }
 
     private static String fieldOf(Task task) {

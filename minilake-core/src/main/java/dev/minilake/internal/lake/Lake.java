@@ -13,7 +13,9 @@ import dev.minilake.files.VolumeFiles;
 import dev.minilake.files.Workspace;
 import dev.minilake.identity.Identity;
 import dev.minilake.internal.catalog.CatalogService;
+import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.Metastore;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.delta.ManagedTables;
 import dev.minilake.internal.engine.Engine;
 import dev.minilake.internal.engine.Operation;
@@ -28,10 +30,20 @@ import dev.minilake.internal.files.VolumeFileService;
 import dev.minilake.internal.identity.IdentityService;
 import dev.minilake.internal.jobs.JobService;
 import dev.minilake.internal.jobs.SqlTaskKind;
+import dev.minilake.internal.jobs.TaskFiles;
+import dev.minilake.internal.jobs.TaskKind;
+import dev.minilake.internal.jobs.WorkspaceAddress;
 import dev.minilake.internal.location.Locations;
 import dev.minilake.internal.resource.ResourceContext;
 import dev.minilake.internal.resource.ResourceKind;
 import dev.minilake.internal.resource.ResourceRegistry;
+import dev.minilake.internal.secrets.SecretService;
+import dev.minilake.internal.spark.CodeTasks;
+import dev.minilake.internal.spark.LakeCalls;
+import dev.minilake.internal.spark.Processes;
+import dev.minilake.internal.spark.SparkTables;
+import dev.minilake.internal.spark.SparkWrites;
+import dev.minilake.internal.sql.session.Sessions;
 import dev.minilake.internal.sql.statement.SqlService;
 import dev.minilake.internal.storage.Storages;
 import dev.minilake.internal.store.DocumentStore;
@@ -44,6 +56,7 @@ import dev.minilake.internal.warehouse.StatementService;
 import dev.minilake.internal.warehouse.WarehouseService;
 import dev.minilake.internal.workspace.WorkspaceService;
 import dev.minilake.jobs.Jobs;
+import dev.minilake.secrets.Secrets;
 import dev.minilake.sql.Sql;
 import dev.minilake.warehouse.SavedQueries;
 import dev.minilake.warehouse.Statements;
@@ -77,6 +90,7 @@ final class Lake implements MiniLake {
     private final SavedQueryService queries;
     private final ResourceRegistry resources;
     private final JobService jobs;
+    private final SecretService secrets;
     private final IdentityService identity = new IdentityService();
 
     private Lake(LakeSettings settings, Deque<Runnable> closers) {
@@ -101,12 +115,30 @@ final class Lake implements MiniLake {
         dbfs = register(new DbfsService(locations, uploads, clock));
         workspace = new WorkspaceService(locations, store, uploads);
         sessions = new SqlService(engine, catalog, storages, settings);
-        sql = new SqlFacade(sessions);
+        secrets = new SecretService(store, clock);
+        TaskFiles taskFiles = new LakeFiles(locations, workspace);
+        WorkspaceAddress address = new WorkspaceAddress(this);
+        Processes processes = register(new Processes(this, directory, taskFiles, address));
+        SparkTables sparkTables =
+                new SparkTables(this, engine, new ManagedTables(catalog, storages.delta()), locations);
+        LakeCalls.Services forTasks = new LakeCalls.Services(this, sessions, taskFiles, sparkTables);
+        Sessions routed = settings.jobExecution().deltaWritesInSpark()
+                ? new SparkWrites(
+                        forTasks,
+                        processes,
+                        name -> metastore
+                                .find(Kind.TABLE, name)
+                                .filter(DeltaTables::isDelta)
+                                .isPresent())
+                : sessions;
+        sql = new SqlFacade(routed);
         warehouses = register(new WarehouseService(store, ids));
-        statements = register(new StatementService(warehouses, sessions, directory, ids, clock));
+        statements = register(new StatementService(warehouses, routed, directory, ids, clock));
         queries = new SavedQueryService(store, warehouses, ids, clock);
         resources = new ResourceRegistry(() -> resourceKinds(new ResourceContext(store, ids, clock, this::caller)));
-        jobs = register(new JobService(store, List.of(new SqlTaskKind(sessions, warehouses, queries)), clock));
+        List<TaskKind> kinds = new ArrayList<>(new CodeTasks(processes, forTasks).kinds());
+        kinds.add(new SqlTaskKind(routed, warehouses, queries, taskFiles));
+        jobs = register(new JobService(store, kinds, clock, secrets::redact, address));
     }
 
     static Lake open(LakeSettings settings) {
@@ -174,6 +206,11 @@ final class Lake implements MiniLake {
     @Override
     public Jobs jobs() {
         return jobs;
+    }
+
+    @Override
+    public Secrets secrets() {
+        return secrets;
     }
 
     @Override

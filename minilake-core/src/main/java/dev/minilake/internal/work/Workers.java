@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -63,6 +64,19 @@ public final class Workers {
 
     public void runInBackground(Work work) {
         threads.execute(() -> runHere(work));
+    }
+
+    /** Runs a part of admitted work on another thread. The work must wait for it. */
+    public CompletableFuture<Void> fork(Runnable part) {
+        return CompletableFuture.runAsync(part, threads);
+    }
+
+    /** As {@link #admit}, for work that other work waits for: it fails during a reset, rather than wait for ever. */
+    public synchronized <T extends Work> T admitNow(Supplier<T> maker) {
+        if (paused) {
+            throw new MiniLakeException(ErrorCode.CANCELLED, "The lake is being reset or closed.");
+        }
+        return admit(maker);
     }
 
     public Future<?> schedule(Runnable action, Duration delay) {

@@ -134,8 +134,11 @@ class JobsTest {
     void aRunThatWasActiveAtACrashIsFailedAtTheNextStart() {
         DocumentStore store = DocumentStore.inMemory();
         Job job = jobs.create("j", sql("a", "SELECT 1"));
-        long id = new RunStore(store, Clock.systemUTC()).create(job, Doc.EMPTY).id();
-        JobService restarted = new JobService(store, List.of(), Clock.systemUTC());
+        long id = new RunStore(store, Clock.systemUTC(), text -> text)
+                .create(job.doc().only("job_id").with("run_type", "JOB_RUN"), job.settings(), Doc.EMPTY)
+                .id();
+        JobService restarted =
+                new JobService(store, List.of(), Clock.systemUTC(), text -> text, new WorkspaceAddress(lake));
 
         restarted.start();
 

@@ -1,0 +1,130 @@
+package dev.minilake.spark;
+
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.jspecify.annotations.Nullable;
+
+/** DBFS, volumes and cloud storage, which are all folders of the lake. */
+public final class LakeFileSystem extends RawLocalFileSystem {
+    private static final int VOLUME_DEPTH = 4;
+    private static final long BLOCK_SIZE = 128L << 20;
+
+    private final Map<String, File> mounts = new ConcurrentHashMap<>();
+    private @Nullable URI uri;
+
+    @Override
+    public void initialize(URI name, Configuration configuration) throws IOException {
+        super.initialize(name, configuration);
+        uri = URI.create(name.getScheme() + "://" + Objects.requireNonNullElse(name.getRawAuthority(), "/"));
+    }
+
+    /** The superclass asks before {@link #initialize}. */
+    @Override
+    public URI getUri() {
+        return uri == null ? super.getUri() : uri;
+    }
+
+    @Override
+    public String getScheme() {
+        return getUri().getScheme();
+    }
+
+    @Override
+    public Path getWorkingDirectory() {
+        return new Path("/");
+    }
+
+    @Override
+    public File pathToFile(Path path) {
+        List<String> parts = Arrays.stream(path.toUri().getPath().split("/", -1))
+                .filter(part -> !part.isEmpty())
+                .toList();
+        int depth = Math.min(parts.size(), !parts.isEmpty() && parts.get(0).equals("Volumes") ? VOLUME_DEPTH : 1);
+        String authority = getUri().getAuthority();
+        String mount = getScheme() + ":" + (authority == null ? "" : "//" + authority) + "/"
+                + String.join("/", parts.subList(0, depth));
+        File root = mounts.computeIfAbsent(
+                mount,
+                location -> new File(new Mailbox(getConf())
+                        .call("locate", Map.of("location", location))
+                        .get("path")
+                        .asText()));
+        return new File(root, String.join("/", parts.subList(depth, parts.size())));
+    }
+
+    @Override
+    public FileStatus getFileStatus(Path path) throws IOException {
+        File file;
+        try {
+            file = pathToFile(path);
+        } catch (Mailbox.Refusal e) {
+            throw new FileNotFoundException(e.getMessage());
+        }
+        if (!file.exists()) {
+            throw new FileNotFoundException("File " + path + " does not exist");
+        }
+        return new FileStatus(
+                file.isFile() ? file.length() : 0,
+                file.isDirectory(),
+                1,
+                BLOCK_SIZE,
+                file.lastModified(),
+                makeQualified(path));
+    }
+
+    @Override
+    public boolean exists(Path path) throws IOException {
+        try {
+            return getFileStatus(path) != null;
+        } catch (FileNotFoundException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public FileStatus[] listStatus(Path path) throws IOException {
+        return getFileStatus(path).isFile() ? new FileStatus[] {getFileStatus(path)} : super.listStatus(path);
+    }
+
+    @Override
+    public boolean mkdirs(Path path) throws IOException {
+        return Files.isDirectory(Files.createDirectories(pathToFile(path).toPath()));
+    }
+
+    @Override
+    public boolean mkdirs(Path path, FsPermission permission) throws IOException {
+        return mkdirs(path);
+    }
+
+    /** Hadoop would start a process for each file. */
+    @Override
+    public void setPermission(Path path, FsPermission permission) {}
+
+    /** A Delta commit is a rename that must not replace another writer's. */
+    @Override
+    public boolean rename(Path from, Path to) throws IOException {
+        if (!to.getName().matches("\\d{20}\\.json")) {
+            return super.rename(from, to);
+        }
+        try {
+            Files.createLink(pathToFile(to).toPath(), pathToFile(from).toPath());
+        } catch (FileAlreadyExistsException e) {
+            return false;
+        }
+        return delete(from, false);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.minilake.internal.jobs;
+
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.workspace.Notebook;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The code that tasks name. */
+public interface TaskFiles {
+    /** Where a path of the workspace, a volume or DBFS is on disk. It need not exist. */
+    Path locate(String location);
+
+    /** The notebook at a workspace path; fails if there is none. */
+    Notebook notebook(String path);
+
+    /** As {@link #locate}, for a file that must exist. */
+    default Path file(String location) {
+        Path path = locate(location);
+        if (!Files.isRegularFile(path)) {
+            throw new MiniLakeException(ErrorCode.RESOURCE_DOES_NOT_EXIST, "The file " + location + " does not exist.");
+        }
+        return path;
+    }
+
+    /** The text of a UTF-8 file, without a byte order mark. */
+    default String text(String location) {
+        try {
+            return Files.readString(file(location)).replaceFirst("^\uFEFF", "");
+        } catch (IOException e) {
+            throw new MiniLakeException(
+                    ErrorCode.INVALID_PARAMETER_VALUE, "The file " + location + " is not UTF-8 text.", e);
+        }
+    }
+
+    /** Refuses code that would have to be fetched from Git. */
+    static void requireNoGit(Doc settings, Attempt attempt, String path) {
+        boolean relative = !path.startsWith("/") && !path.contains(":");
+        if (settings.findText("source")
+                .orElse(relative && attempt.jobSettings().has("git_source") ? "GIT" : "")
+                .equals("GIT")) {
+            throw new MiniLakeException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "MiniLake does not fetch code from Git. Put " + path + " in the workspace.");
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.minilake.internal.jobs;
+
+import dev.minilake.Doc;
+import dev.minilake.MiniLake;
+import dev.minilake.junit.ServerProvider;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Where tasks reach the lake's REST API: a server that has announced itself, or one started for them. */
+public final class WorkspaceAddress {
+    private final MiniLake lake;
+    private volatile @Nullable String announced;
+    private @Nullable AutoCloseable ownServer;
+    private @Nullable String ownUrl;
+
+    public WorkspaceAddress(MiniLake lake) {
+        this.lake = lake;
+    }
+
+    void announce(@Nullable String url) {
+        announced = url;
+    }
+
+    /** Empty where there is no server and none can be started. */
+    public synchronized Optional<String> url() {
+        if (announced == null && ownServer == null) {
+            ServiceLoader.load(ServerProvider.class, ServerProvider.class.getClassLoader())
+                    .findFirst()
+                    .ifPresent(provider -> {
+                        AutoCloseable server = provider.start(lake);
+                        ownServer = server;
+                        ownUrl = provider.url(server).toString();
+                    });
+        }
+        return Optional.ofNullable(announced != null ? announced : ownUrl);
+    }
+
+    /** What {@code {{workspace...}}} can refer to. */
+    Doc facts() {
+        return Doc.of("id", lake.identity().workspaceId(), "url", url().orElse(null));
+    }
+
+    synchronized void close() {
+        try {
+            if (ownServer != null) {
+                ownServer.close();
+            }
+        } catch (Exception e) {
+            LoggerFactory.getLogger(WorkspaceAddress.class).warn("The server for tasks did not stop", e);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.minilake.internal.lake;
+
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.jobs.TaskFiles;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.internal.workspace.Notebook;
+import dev.minilake.internal.workspace.WorkspaceService;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Gives tasks the lake's files and notebooks. */
+record LakeFiles(Locations locations, WorkspaceService workspace) implements TaskFiles {
+    /** Spark and dbutils put {@code dbfs:} before every path without a scheme, also before these. */
+    private static final Pattern NOT_DBFS = Pattern.compile("dbfs:(/(?:data|Workspace)(?:/.*)?)");
+
+    @Override
+    public Path locate(String location) {
+        Matcher bare = NOT_DBFS.matcher(location);
+        Location resolved = locations.resolve(bare.matches() ? bare.group(1) : location);
+        // An empty volume or bucket has no folder yet, but code expects to find one.
+        Disk.createDirectories(resolved.root());
+        return resolved.path();
+    }
+
+    @Override
+    public Notebook notebook(String path) {
+        return workspace
+                .notebook(path)
+                .orElseThrow(() -> new MiniLakeException(
+                        ErrorCode.RESOURCE_DOES_NOT_EXIST, "There is no notebook at " + path + "."));
+    }
+}

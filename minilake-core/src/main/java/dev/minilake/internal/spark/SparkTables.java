@@ -1,0 +1,148 @@
+package dev.minilake.internal.spark;
+
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+import dev.minilake.catalog.Table;
+import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.delta.ManagedTables;
+import dev.minilake.internal.engine.Engine;
+import dev.minilake.internal.location.Location;
+import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.store.Disk;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The lake's tables as Spark needs them: Delta folders, and Parquet copies of what is not Delta. */
+public final class SparkTables {
+    private final MiniLake lake;
+    private final Engine engine;
+    private final ManagedTables managed;
+    private final Locations locations;
+
+    public SparkTables(MiniLake lake, Engine engine, ManagedTables managed, Locations locations) {
+        this.lake = lake;
+        this.engine = engine;
+        this.managed = managed;
+        this.locations = locations;
+    }
+
+    Visit visit(Statements sql) {
+        return new Visit(sql);
+    }
+
+    /** A string literal of SQL. */
+    static String quoted(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
+    }
+
+    private static String uri(Path folder) {
+        // Hadoop takes a path's text as it is, without decoding it.
+        return "file:" + folder.toAbsolutePath().toString().replace(File.separatorChar, '/');
+    }
+
+    /** Runs a statement for the task, and gives its small result. */
+    interface Statements {
+        Doc run(String statement);
+    }
+
+    /** What one task does with tables. */
+    final class Visit implements AutoCloseable {
+        private final Statements sql;
+        private final Set<ObjectName> opened = new HashSet<>();
+        private final List<Path> copies = new ArrayList<>();
+
+        private Visit(Statements sql) {
+            this.sql = sql;
+        }
+
+        Optional<Table> find(List<String> name) {
+            boolean wellFormed =
+                    name.size() == 3 && name.stream().noneMatch(part -> part.contains(".") || part.contains("/"));
+            return wellFormed ? lake.tables().find(String.join(".", name)) : Optional.empty();
+        }
+
+        /** Empty if there is no such table. */
+        Doc load(List<String> name) {
+            Optional<Table> table = find(name);
+            if (table.isEmpty()) {
+                return name.size() == 3 && name.get(1).equalsIgnoreCase(ObjectName.INFORMATION_SCHEMA)
+                        ? copy(name)
+                        : Doc.EMPTY;
+            } else if (!table.get().doc().findText("data_source_format").equals(Optional.of("DELTA"))) {
+                return copy(name);
+            }
+            ObjectName key = new ObjectName(name);
+            opened.add(key);
+            return Doc.of(
+                    "location",
+                    uri(engine.run(operation -> managed.folder(operation, key))),
+                    "managed",
+                    table.get().tableType().equals("MANAGED"));
+        }
+
+        /** The lake computes a view itself, since Spark may not know its dialect. */
+        private Doc copy(List<String> name) {
+            Location location = managed.freshLocation();
+            copies.add(location.path());
+            String rows = "SELECT * FROM " + SqlError.quote(name);
+            sql.run("CREATE TABLE delta." + SqlError.quote(location.text()) + " AS " + rows);
+            Doc shape = sql.run(rows + " LIMIT 0");
+            List<String> names = shape.texts("names");
+            String columns = IntStream.range(0, names.size())
+                    .mapToObj(i -> SqlError.quote(names.get(i)) + " "
+                            + shape.texts("types").get(i))
+                    .collect(Collectors.joining(", "));
+            return Doc.of("location", uri(location.path()), "columns", columns);
+        }
+
+        /** Where Spark is to write a table that it creates or replaces. */
+        Doc place(List<String> name, Optional<String> external) {
+            if (find(name).isPresent()) {
+                Doc existing = load(name);
+                if (existing.has("columns")
+                        || external.filter(text ->
+                                        !uri(locations.resolve(text).path()).equals(existing.text("location")))
+                                .isPresent()) {
+                    throw new MiniLakeException(
+                            ErrorCode.INVALID_STATE,
+                            SqlError.quote(name) + " exists, and is not a Delta table at that location.");
+                }
+                return existing;
+            }
+            Location location = external.map(locations::resolve).orElseGet(managed::freshLocation);
+            return Doc.of("location", uri(location.path()), "text", location.text(), "managed", external.isEmpty());
+        }
+
+        /** Names the table that Spark has written at its {@link #place}. */
+        Doc register(List<String> name, Doc place) {
+            ObjectName key = new ObjectName(name);
+            if (!place.has("text")) {
+                engine.run(operation -> managed.refresh(operation, key));
+            } else if (place.flag("managed")) {
+                engine.run(operation -> managed.adopt(operation, key, locations.resolve(place.text("text"))));
+            } else {
+                sql.run("CREATE TABLE " + SqlError.quote(name) + " LOCATION " + quoted(place.text("text")));
+            }
+            return Doc.EMPTY;
+        }
+
+        /** Listings show what Spark has done to the tables' columns. */
+        @Override
+        public void close() {
+            copies.forEach(Disk::delete);
+            opened.stream()
+                    .filter(name -> find(name.parts()).isPresent())
+                    .forEach(name -> engine.run(operation -> managed.refresh(operation, name)));
+        }
+    }
+}

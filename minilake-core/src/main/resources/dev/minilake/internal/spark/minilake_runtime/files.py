@@ -1,0 +1,147 @@
+"""The lake's files, for `dbutils.fs` and for Python's own file functions."""
+
+import builtins
+import functools
+import io
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from minilake_runtime import lake
+
+MOUNTS = ("/Volumes/", "/Workspace/", "/dbfs/")
+ONE_PATH = (
+    "access",
+    "chdir",
+    "listdir",
+    "lstat",
+    "mkdir",
+    "open",
+    "remove",
+    "rmdir",
+    "scandir",
+    "stat",
+    "unlink",
+    "utime",
+)
+
+
+def locate(location: str) -> Path:
+    return Path(lake.call("locate", location=location)["path"])
+
+
+@functools.cache
+def _mount(prefix: str) -> str:
+    return str(locate(prefix))
+
+
+def on_disk(path: Any) -> Any:
+    """The real path behind /Volumes, /Workspace or /dbfs; any other value as it is."""
+    text = os.fspath(path) if isinstance(path, (str, os.PathLike)) else None
+    if not isinstance(text, str) or not (text + "/").startswith(MOUNTS):
+        return path
+    parts = os.path.normpath(text).split("/")
+    depth = 5 if parts[1] == "Volumes" else 2
+    try:
+        return os.path.join(_mount("dbfs:/" if parts[1] == "dbfs" else "/".join(parts[:depth])), *parts[depth:])
+    except lake.LakeError:
+        return path
+
+
+def mount() -> None:
+    """Makes Python's file functions see what Databricks mounts on a cluster."""
+
+    def redirected(function: Callable[..., Any], paths: int) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def wrapper(*arguments: Any, **options: Any) -> Any:
+            return function(*map(on_disk, arguments[:paths]), *arguments[paths:], **options)
+
+        return wrapper
+
+    targets = [(builtins, "open", 1), (io, "open", 1), (os, "rename", 2), (os, "replace", 2)]
+    for module, name, paths in [*targets, *((os, name, 1) for name in ONE_PATH)]:
+        setattr(module, name, redirected(getattr(module, name), paths))
+
+
+class FileInfo(NamedTuple):
+    path: str
+    name: str
+    size: int
+    modificationTime: int
+
+    def isDir(self) -> bool:
+        return self.name.endswith("/")
+
+    def isFile(self) -> bool:
+        return not self.isDir()
+
+
+def _qualified(location: str) -> str:
+    return "dbfs:" + location if location.startswith("/") else location
+
+
+def _path(location: str, *, existing: bool = False) -> Path:
+    path = (
+        Path(on_disk(location.removeprefix("file:"))) if location.startswith("file:") else locate(_qualified(location))
+    )
+    if existing and not path.exists():
+        raise FileNotFoundError(f"java.io.FileNotFoundException: No such file or directory {location}")
+    return path
+
+
+def _info(location: str, path: Path) -> FileInfo:
+    slash, status = "/" if path.is_dir() else "", path.stat()
+    return FileInfo(location + slash, path.name + slash, 0 if slash else status.st_size, int(status.st_mtime * 1000))
+
+
+class FileSystem:
+    """dbutils.fs"""
+
+    def ls(self, dir: str) -> list[FileInfo]:
+        path, location = _path(dir, existing=True), _qualified(dir).rstrip("/")
+        if path.is_file():
+            return [_info(location, path)]
+        return [_info(f"{location}/{child.name}", child) for child in sorted(path.iterdir())]
+
+    def mkdirs(self, dir: str) -> bool:
+        _path(dir).mkdir(parents=True, exist_ok=True)
+        return True
+
+    def put(self, file: str, contents: str, overwrite: bool = False) -> bool:
+        path = _path(file)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb" if overwrite else "xb") as out:
+            out.write(contents.encode())
+        return True
+
+    def head(self, file: str, max_bytes: int = 65536) -> str:
+        with _path(file, existing=True).open("rb") as source:
+            return source.read(max_bytes).decode(errors="replace")
+
+    def rm(self, dir: str, recurse: bool = False) -> bool:
+        path = _path(dir)
+        if not path.exists():
+            return False
+        if path.is_file():
+            path.unlink()
+        elif recurse:
+            shutil.rmtree(path)
+        else:
+            path.rmdir()
+        return True
+
+    def cp(self, source: str, dest: str, recurse: bool = False) -> bool:
+        origin, target = _path(source, existing=True), _path(dest)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if origin.is_file():
+            shutil.copy(origin, target)
+        elif recurse:
+            shutil.copytree(origin, target, dirs_exist_ok=True)
+        else:
+            raise IsADirectoryError(f"Cannot copy the directory {source} unless recurse is set to true")
+        return True
+
+    def mv(self, source: str, dest: str, recurse: bool = False) -> bool:
+        return self.cp(source, dest, recurse) and self.rm(source, recurse)

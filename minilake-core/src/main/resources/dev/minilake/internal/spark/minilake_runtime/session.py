@@ -1,0 +1,104 @@
+"""The Spark session, which starts when it is first needed."""
+
+import importlib.util
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from minilake_runtime import lake
+
+COMMENTS = r"(?:\s|--[^\n]*|/\*.*?\*/)*"
+# Statements of Unity Catalog that Spark itself cannot parse or run.
+FOR_THE_LAKE = re.compile(
+    COMMENTS + r"(?:(?:CREATE|DROP|ALTER|SHOW)\s+(?:EXTERNAL\s+)?(?:CATALOG|VOLUME)S?|GRANT|REVOKE|COPY\s+INTO"
+    r"|(?:CREATE(?:\s+OR\s+REPLACE)?|DROP|ALTER)\s+VIEW)\b",
+    re.IGNORECASE | re.DOTALL,
+)
+USE_CATALOG = re.compile(COMMENTS + r"USE\s+CATALOG\b", re.IGNORECASE | re.DOTALL)
+
+
+class Sessions:
+    def __init__(self, install_hint: str) -> None:
+        self.install_hint = install_hint
+        self.started: Any = None
+
+    def get(self) -> Any:
+        if self.started is None:
+            if importlib.util.find_spec("pyspark") is None:
+                raise RuntimeError(f"This task needs Spark. {self.install_hint}")
+            from pyspark.sql import DataFrame, SparkSession
+
+            # Spark leaves folders where its JVM starts.
+            here = os.getcwd()
+            os.chdir(Path(os.environ["MINILAKE_MAILBOX"]).parent)
+            try:
+                self.started = SparkSession.builder.getOrCreate()
+            finally:
+                os.chdir(here)
+            setattr(SparkSession, "sql", _with_unity_catalog(SparkSession.sql))  # noqa: B010
+            setattr(DataFrame, "display", display)  # noqa: B010
+        return self.started
+
+    def start_for(self, source: str) -> None:
+        """Code that imports Spark expects a session before it asks for one: `col("a")` needs it."""
+        if re.search(r"\b(import|from)\s+(pyspark|delta)\b", source):
+            self.get()
+
+    def finish(self) -> None:
+        """A task lasts as long as its streams."""
+        if self.started is not None and self.started.sparkContext._jsc is not None:
+            for stream in self.started.streams.active:
+                stream.awaitTermination()
+
+
+def _with_unity_catalog(sql: Any) -> Any:
+    def run(session: Any, sqlQuery: str, args: Any = None, **options: Any) -> Any:
+        if use := USE_CATALOG.match(sqlQuery):
+            return sql(session, "SET CATALOG" + sqlQuery[use.end() :], args, **options)
+        if not FOR_THE_LAKE.match(sqlQuery) or _drops_temporary_view(session, sqlQuery):
+            return sql(session, sqlQuery, args, **options)
+        where = {"catalog": session.catalog.currentCatalog(), "schema": session.catalog.currentDatabase()}
+        result = lake.call("sql", statement=sqlQuery, parameters=args if isinstance(args, dict) else {}, **where)
+        for name in lake.call("catalogs")["names"]:
+            session.conf.set(f"spark.sql.catalog.{name}", "dev.minilake.spark.LakeCatalog")
+        return _frame(session, result)
+
+    return run
+
+
+def _drops_temporary_view(session: Any, statement: str) -> bool:
+    drop = re.fullmatch(r"\s*DROP\s+VIEW\s+(?:IF\s+EXISTS\s+)?`?(\w+)`?[\s;]*", statement, re.IGNORECASE)
+    return drop is not None and bool(session._jsparkSession.sessionState().catalog().getTempView(drop[1]).isDefined())
+
+
+def _frame(session: Any, result: dict[str, Any]) -> Any:
+    from pyspark.sql import DataFrame
+
+    if not result["names"]:
+        return DataFrame(session._jsparkSession.emptyDataFrame(), session)
+    texts = session.createDataFrame(result["rows"], ", ".join(f"c{i} STRING" for i in range(len(result["names"]))))
+    return texts.select([texts[i].cast(kind) for i, kind in enumerate(result["types"])]).toDF(*result["names"])
+
+
+class Lazy:
+    """Stands for an object that is made on first use."""
+
+    def __init__(self, make: Any) -> None:
+        self._make = make
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._make(), name)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        return type(self._make())
+
+
+def display(value: Any) -> None:
+    spark = sys.modules.get("pyspark.sql")
+    if spark is not None and isinstance(value, spark.DataFrame):
+        value.show(1000, truncate=False)
+    else:
+        print(value)

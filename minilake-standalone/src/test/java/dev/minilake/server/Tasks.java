@@ -1,0 +1,59 @@
+package dev.minilake.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.minilake.MiniLake;
+import dev.minilake.jobs.JobExecution;
+import dev.minilake.jobs.Run;
+import dev.minilake.jobs.RunOutput;
+import dev.minilake.jobs.Task;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** What the tests of tasks that start processes share. */
+final class Tasks {
+    static final JobExecution LOCAL = JobExecution.defaults()
+            .withExecutor(JobExecution.Executor.SUBPROCESS)
+            .withPython(System.getProperty("minilake.python", ".venv/bin/python"));
+    static final Duration PATIENCE = Duration.ofMinutes(8);
+
+    private Tasks() {}
+
+    static Path sparkHome() throws Exception {
+        return Path.of(Programs.python(Map.of(), "-c", "import pyspark; print(pyspark.__path__[0])")
+                .strip());
+    }
+
+    static Run run(MiniLake lake, Task... tasks) {
+        return lake.jobs().await(lake.jobs().submit(tasks).id(), PATIENCE);
+    }
+
+    /** The output of the first task, once all have succeeded. */
+    static RunOutput succeed(MiniLake lake, Task... tasks) {
+        Run run = run(lake, tasks);
+        run.tasks()
+                .values()
+                .forEach(task -> assertThat(task.succeeded())
+                        .as(() -> task + ": " + lake.jobs().output(task.id()).error() + "\n"
+                                + lake.jobs().output(task.id()).logs())
+                        .isTrue());
+        return lake.jobs().output(run.task(tasks[0].key()).id());
+    }
+
+    /** Where to write a file of DBFS. */
+    static Path fileIn(MiniLake lake, String path) {
+        lake.dbfs().write(path, "");
+        return lake.dbfs().localPath(path);
+    }
+
+    static void await(Callable<Boolean> condition) throws Exception {
+        Instant deadline = Instant.now().plus(Duration.ofMinutes(2));
+        while (!condition.call()) {
+            assertThat(Instant.now()).as("the end of the wait").isBefore(deadline);
+            Thread.sleep(50);
+        }
+    }
+}
