@@ -1,6 +1,7 @@
 package dev.minilake.sql;
 
 import java.util.List;
+import javax.sql.DataSource;
 
 /**
  * Runs SQL in one session: USE, SET, variables and temporary views last from one statement to the next. A failed
@@ -21,4 +22,10 @@ public interface Sql {
 
     /** Opens another session, which starts in {@code main.default} and shares only the lake's data with this one. */
     SqlSession openSession();
+
+    /**
+     * The lake for JDBC code, with no socket and no vendor's driver. Each connection is another session. Statements
+     * commit as they run, and results are held in memory.
+     */
+    DataSource dataSource();
 }

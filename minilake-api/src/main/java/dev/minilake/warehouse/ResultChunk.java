@@ -1,6 +1,7 @@
 package dev.minilake.warehouse;
 
 import dev.minilake.sql.DataType;
+import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +22,14 @@ public interface ResultChunk {
     /** What the statement asked for: {@code JSON_ARRAY}, {@code CSV} or {@code ARROW_STREAM}. */
     String format();
 
-    /** What the statement asked for: {@code INLINE} or {@code EXTERNAL_LINKS}. */
+    /** What the statement asked for: {@code INLINE}, {@code EXTERNAL_LINKS} or {@code INLINE_OR_EXTERNAL_LINKS}. */
     String disposition();
 
     /** The columns of the result. */
     List<DataType.Field> columns();
+
+    /** The time zone of the statement's session. */
+    ZoneId timeZone();
 
     /** The rows, as the Java values of {@link DataType.Kind}. */
     Iterable<List<@Nullable Object>> rows();

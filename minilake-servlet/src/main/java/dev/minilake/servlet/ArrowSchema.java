@@ -2,6 +2,8 @@ package dev.minilake.servlet;
 
 import com.google.flatbuffers.FlatBufferBuilder;
 import dev.minilake.sql.DataType;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.arrow.flatbuf.Date;
 import org.apache.arrow.flatbuf.DateUnit;
@@ -27,8 +29,13 @@ final class ArrowSchema {
 
     private final FlatBufferBuilder out;
 
-    ArrowSchema(FlatBufferBuilder out) {
+    private final String zone;
+
+    ArrowSchema(FlatBufferBuilder out, ZoneId zone) {
         this.out = out;
+        this.zone = zone.normalized().equals(ZoneOffset.UTC)
+                ? "Etc/UTC"
+                : zone.normalized().getId();
     }
 
     /** The fields of the Arrow columns nested in one of {@code type}. */
@@ -83,7 +90,7 @@ final class ArrowSchema {
             case STRING, CHAR, VARCHAR, VARIANT, CALENDAR_INTERVAL -> plain(Type.Utf8);
             case BINARY -> plain(Type.Binary);
             case DATE -> new ArrowType(Type.Date, Date.createDate(out, DateUnit.DAY));
-            case TIMESTAMP -> timestamp(out.createString("Etc/UTC"));
+            case TIMESTAMP -> timestamp(out.createString(zone));
             case TIMESTAMP_NTZ -> timestamp(0);
             case YEAR_MONTH_INTERVAL ->
                 new ArrowType(Type.Interval, Interval.createInterval(out, IntervalUnit.YEAR_MONTH));
@@ -103,7 +110,7 @@ final class ArrowSchema {
         return new ArrowType(Type.Int, Int.createInt(out, bits, true));
     }
 
-    private ArrowType timestamp(int zone) {
-        return new ArrowType(Type.Timestamp, Timestamp.createTimestamp(out, TimeUnit.MICROSECOND, zone));
+    private ArrowType timestamp(int zoneName) {
+        return new ArrowType(Type.Timestamp, Timestamp.createTimestamp(out, TimeUnit.MICROSECOND, zoneName));
     }
 }

@@ -4,6 +4,7 @@ import com.google.flatbuffers.FlatBufferBuilder;
 import dev.minilake.sql.DataType;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.flatbuf.Buffer;
@@ -24,18 +25,35 @@ final class ArrowStream {
 
     private ArrowStream() {}
 
-    static byte[] encode(List<DataType.Field> fields, Iterable<List<@Nullable Object>> rows) {
-        ArrowColumn table = new ArrowColumn(DataType.struct(fields));
-        rows.forEach(table::add);
+    static byte[] encode(List<DataType.Field> fields, ZoneId zone, Iterable<List<@Nullable Object>> rows) {
         ArrowStream stream = new ArrowStream();
-        FlatBufferBuilder schema = new FlatBufferBuilder();
-        stream.writeMessage(schema, MessageHeader.Schema, new ArrowSchema(schema).write(fields), 0);
-        stream.writeBatch(table);
+        stream.writeSchema(fields, zone);
+        stream.writeBatch(fields, rows);
         stream.writeLength(0);
         return stream.out.toByteArray();
     }
 
-    private void writeBatch(ArrowColumn table) {
+    /** The first message of a stream; Thrift sends it apart from the batches. */
+    static byte[] schema(List<DataType.Field> fields, ZoneId zone) {
+        ArrowStream stream = new ArrowStream();
+        stream.writeSchema(fields, zone);
+        return stream.out.toByteArray();
+    }
+
+    static byte[] batch(List<DataType.Field> fields, Iterable<List<@Nullable Object>> rows) {
+        ArrowStream stream = new ArrowStream();
+        stream.writeBatch(fields, rows);
+        return stream.out.toByteArray();
+    }
+
+    private void writeSchema(List<DataType.Field> fields, ZoneId zone) {
+        FlatBufferBuilder schema = new FlatBufferBuilder();
+        writeMessage(schema, MessageHeader.Schema, new ArrowSchema(schema, zone).write(fields), 0);
+    }
+
+    private void writeBatch(List<DataType.Field> fields, Iterable<List<@Nullable Object>> rows) {
+        ArrowColumn table = new ArrowColumn(DataType.struct(fields));
+        rows.forEach(table::add);
         List<ArrowColumn> columns = new ArrayList<>();
         addDescendants(table, columns);
         List<byte[]> buffers =

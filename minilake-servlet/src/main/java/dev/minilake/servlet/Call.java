@@ -28,6 +28,7 @@ final class Call {
     private final List<String> template;
     private @Nullable Doc body;
     private @Nullable Doc arguments;
+    private boolean tooLarge;
 
     Call(HttpServletRequest request, Address address, List<String> template) {
         this.request = request;
@@ -83,7 +84,10 @@ final class Call {
     /** The body as it arrives. */
     InputStream stream() {
         String encoding = request.getHeader("Content-Encoding");
-        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+        // The JDBC driver names gzip on its downloads, which have no body.
+        if (encoding != null
+                && !encoding.equalsIgnoreCase("identity")
+                && !request.getMethod().equals("GET")) {
             throw new MiniLakeException(
                     ErrorCode.MALFORMED_REQUEST, "Send the body without Content-Encoding " + encoding + ".");
         }
@@ -96,6 +100,9 @@ final class Call {
 
     /** Skips the rest of the body: a client that is still sending would not hear the answer. */
     void drain() {
+        if (tooLarge) {
+            return;
+        }
         try {
             request.getInputStream().transferTo(OutputStream.nullOutputStream());
         } catch (IOException e) {
@@ -142,25 +149,33 @@ final class Call {
                 .withOptional("next_page_token", page.nextPageToken().orElse(null));
     }
 
-    private String readBody() {
+    /** The whole body. Memory is taken as bytes arrive, whatever length was declared. */
+    byte[] bytes() {
         long declared = request.getContentLengthLong();
         requireWithinLimit(declared);
         try {
             byte[] bytes = stream().readNBytes(declared < 0 ? MAX_BODY_BYTES + 1 : (int) declared);
             requireWithinLimit(bytes.length);
-            return StandardCharsets.UTF_8
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-        } catch (CharacterCodingException e) {
-            throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "The request body is not UTF-8.", e);
+            return bytes;
         } catch (IOException e) {
             throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "The request body ended early.", e);
         }
     }
 
-    private static void requireWithinLimit(long size) {
+    private String readBody() {
+        try {
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes()))
+                    .toString();
+        } catch (CharacterCodingException e) {
+            throw new MiniLakeException(ErrorCode.MALFORMED_REQUEST, "The request body is not UTF-8.", e);
+        }
+    }
+
+    private void requireWithinLimit(long size) {
         if (size > MAX_BODY_BYTES) {
+            tooLarge = true;
             throw new MiniLakeException(
                     ErrorCode.BAD_REQUEST,
                     "The request body is larger than the limit of " + (MAX_BODY_BYTES >> 20) + " MiB.");

@@ -34,7 +34,7 @@ enum ChunkFormat {
         return switch (this) {
             case JSON_ARRAY -> json(chunk).getBytes(StandardCharsets.UTF_8);
             case CSV -> csv(chunk).getBytes(StandardCharsets.UTF_8);
-            case ARROW_STREAM -> ArrowStream.encode(chunk.columns(), chunk.rows());
+            case ARROW_STREAM -> ArrowStream.encode(chunk.columns(), chunk.timeZone(), chunk.rows());
         };
     }
 

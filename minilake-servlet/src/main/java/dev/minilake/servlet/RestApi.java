@@ -25,6 +25,7 @@ final class RestApi {
         WorkspaceRoutes.add(routes, lake.workspace());
         WarehouseRoutes.add(routes, lake.warehouses());
         StatementRoutes.add(routes, lake.statements(), lake.settings().clock());
+        DriverRoutes.add(routes, lake);
         QueryRoutes.add(routes, lake.queries());
         JobRoutes.add(routes, lake.jobs());
         SecretRoutes.add(routes, lake.secrets());

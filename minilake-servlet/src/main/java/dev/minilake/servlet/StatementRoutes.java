@@ -9,7 +9,9 @@ import dev.minilake.warehouse.Statements;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 
 /** Statement Execution, and the downloads that stand in for its presigned links. */
 final class StatementRoutes {
@@ -17,6 +19,10 @@ final class StatementRoutes {
     private static final String DOWNLOADS = "/_minilake/results";
     private static final Duration LINK_LIFETIME = Duration.ofMinutes(15);
 
+    private static final int MOST_ATTACHED_BYTES = 1 << 20;
+
+    // Drivers download many chunks at once, and encoding one takes several times its size.
+    private final Semaphore encoders = new Semaphore(2);
     private final Statements statements;
     private final Clock clock;
 
@@ -33,6 +39,9 @@ final class StatementRoutes {
                 .get(
                         "/{id}/result/chunks/{chunk_index}",
                         call -> results.chunk(call.path("id"), call.pathNumber("chunk_index"), call))
+                .get(
+                        "/{id}/status",
+                        call -> statements.get(call.path("id")).doc().doc("status"))
                 .act("POST", "/{id}/cancel", call -> statements.cancel(call.path("id")))
                 .delete("/{id}", call -> statements.close(call.path("id")));
         routes.service("sql_statements", DOWNLOADS).on("GET", "/{id}/{chunk_index}", results::download);
@@ -58,7 +67,14 @@ final class StatementRoutes {
             return doc.with("data_array", ChunkFormat.dataArray(chunk));
         }
         long expiry = clock.instant().plus(LINK_LIFETIME).getEpochSecond();
-        Doc link = doc.with("byte_count", ChunkFormat.of(chunk).encode(chunk).length)
+        byte[] bytes = ChunkFormat.of(chunk).encode(chunk);
+        if (chunk.disposition().equals("INLINE_OR_EXTERNAL_LINKS")
+                && index == 0
+                && chunk.isLast()
+                && bytes.length <= MOST_ATTACHED_BYTES) {
+            return doc.with("attachment", Base64.getEncoder().encodeToString(bytes));
+        }
+        Doc link = doc.with("byte_count", bytes.length)
                 .with("external_link", call.baseUrl() + DOWNLOADS + "/" + id + "/" + index + "?expires=" + expiry)
                 .with("expiration", Instant.ofEpochSecond(expiry).toString());
         return Doc.of("external_links", List.of(link));
@@ -74,8 +90,13 @@ final class StatementRoutes {
             throw new MiniLakeException(
                     ErrorCode.PERMISSION_DENIED, "The link has expired; get the chunk again for a new one.");
         }
-        ResultChunk chunk = statements.chunk(call.path("id"), call.pathNumber("chunk_index"));
-        ChunkFormat format = ChunkFormat.of(chunk);
-        return Reply.bytes(format.contentType, format.encode(chunk));
+        encoders.acquireUninterruptibly();
+        try {
+            ResultChunk chunk = statements.chunk(call.path("id"), call.pathNumber("chunk_index"));
+            ChunkFormat format = ChunkFormat.of(chunk);
+            return Reply.bytes(format.contentType, format.encode(chunk));
+        } finally {
+            encoders.release();
+        }
     }
 }

@@ -159,8 +159,9 @@ final class Main {
         out.println("  Data:      " + storage);
         out.println("  Shell:     export DATABRICKS_HOST=" + url + " DATABRICKS_TOKEN=dev");
         out.println("  Python:    WorkspaceClient(host=\"" + url + "\", token=\"dev\")");
-        server.lake().warehouses().list().stream()
-                .findFirst()
-                .ifPresent(warehouse -> out.println("  Warehouse: " + warehouse.id()));
+        server.lake().warehouses().list().stream().findFirst().ifPresent(warehouse -> {
+            out.println("  Warehouse: " + warehouse.id());
+            out.println("  JDBC:      " + server.jdbcUrl());
+        });
     }
 }

@@ -4,7 +4,9 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
 import dev.minilake.servlet.MiniLakeServlet;
+import dev.minilake.warehouse.Warehouse;
 import java.net.InetAddress;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -50,6 +52,21 @@ public final class MiniLakeServer implements AutoCloseable {
     /** What a client takes as its host, such as {@code http://127.0.0.1:8000}. */
     public String url() {
         return jetty.url();
+    }
+
+    /**
+     * A URL for Databricks' JDBC driver, which connects to the lake's first warehouse over Thrift. Its settings also
+     * keep the driver from asking port 443 for feature flags. Fails if the lake has no warehouse.
+     */
+    public String jdbcUrl() {
+        Warehouse warehouse = lake.warehouses().list().stream()
+                .findFirst()
+                .orElseThrow(() ->
+                        new MiniLakeException(ErrorCode.INVALID_STATE, "The lake has no SQL warehouse to connect to."));
+        return "jdbc:databricks://" + URI.create(url()).getAuthority()
+                + "/default;transportMode=http;ssl=0;httpPath=/sql/1.0/warehouses/" + warehouse.id()
+                + ";AuthMech=3;UID=token;PWD=dev;UseThriftClient=1"
+                + ";EnableTelemetry=0;UseBoundedSeaApi=0;EnableThriftNativeMetadata=0";
     }
 
     /** The port that is listened on. */

@@ -1,5 +1,6 @@
 package dev.minilake.internal.facade;
 
+import dev.minilake.internal.jdbc.LakeDataSource;
 import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.sql.session.Sessions;
@@ -8,6 +9,7 @@ import dev.minilake.sql.Result;
 import dev.minilake.sql.Sql;
 import dev.minilake.sql.SqlSession;
 import java.util.List;
+import javax.sql.DataSource;
 
 /** {@code lake.sql()}. */
 public class SqlFacade implements Sql {
@@ -32,6 +34,11 @@ public class SqlFacade implements Sql {
     @Override
     public SqlSession openSession() {
         return new Owned(sessions);
+    }
+
+    @Override
+    public DataSource dataSource() {
+        return LakeDataSource.of(sessions, JavaParameters::of);
     }
 
     /** The current catalog and schema. */

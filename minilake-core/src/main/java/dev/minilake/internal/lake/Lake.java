@@ -133,7 +133,7 @@ final class Lake implements MiniLake {
                 : sessions;
         sql = new SqlFacade(routed);
         warehouses = register(new WarehouseService(store, ids));
-        statements = register(new StatementService(warehouses, routed, directory, ids, clock));
+        statements = register(new StatementService(warehouses, routed, directory, ids, clock, this::caller));
         queries = new SavedQueryService(store, warehouses, ids, clock);
         resources = new ResourceRegistry(() -> resourceKinds(new ResourceContext(store, ids, clock, this::caller)));
         List<TaskKind> kinds = new ArrayList<>(new CodeTasks(processes, forTasks).kinds());

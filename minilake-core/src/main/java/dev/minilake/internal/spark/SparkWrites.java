@@ -12,6 +12,7 @@ import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Execution;
+import dev.minilake.internal.sql.session.MetadataRequest;
 import dev.minilake.internal.sql.session.Parameter;
 import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.sql.session.Session;
@@ -22,6 +23,7 @@ import dev.minilake.sql.DataType.Field;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -44,8 +46,8 @@ public final class SparkWrites implements Sessions {
     }
 
     @Override
-    public Session open(@Nullable String catalog, @Nullable String schema) {
-        return new Diverting(services.sessions().open(catalog, schema));
+    public Session open(@Nullable String catalog, @Nullable String schema, Map<String, String> settings) {
+        return new Diverting(services.sessions().open(catalog, schema, settings));
     }
 
     private static Optional<Name> target(String text) {
@@ -77,6 +79,11 @@ public final class SparkWrites implements Sessions {
             return target(statement).filter(name -> writesDelta(name.parts())).isPresent()
                     ? new Job(statement, parameters)
                     : session.prepare(statement, parameters);
+        }
+
+        @Override
+        public Execution prepare(MetadataRequest request) {
+            return session.prepare(request);
         }
 
         private boolean writesDelta(List<String> name) {

@@ -19,7 +19,7 @@ record PackedChunk(
         int rowCount,
         ResultOptions options,
         List<DataType.Field> columns,
-        ZoneId zone,
+        ZoneId timeZone,
         byte[] bytes)
         implements ResultChunk {
     @Override
@@ -56,7 +56,7 @@ record PackedChunk(
         List<@Nullable String> cells = new ArrayList<>(row.size());
         for (int i = 0; i < row.size(); i++) {
             Object value = row.get(i);
-            cells.add(value == null ? null : CellText.of(value, columns.get(i).type(), zone));
+            cells.add(value == null ? null : CellText.of(value, columns.get(i).type(), timeZone));
         }
         return cells;
     }

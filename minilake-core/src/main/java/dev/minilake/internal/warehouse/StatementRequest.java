@@ -1,11 +1,10 @@
 package dev.minilake.internal.warehouse;
 
 import dev.minilake.Doc;
-import dev.minilake.ErrorCode;
-import dev.minilake.MiniLakeException;
 import dev.minilake.internal.sql.session.Parameter;
 import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.store.Fields;
+import dev.minilake.sql.DataType;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -19,11 +18,13 @@ import org.jspecify.annotations.Nullable;
 record StatementRequest(
         String statement,
         String warehouseId,
+        @Nullable String sessionId,
         @Nullable String catalog,
         @Nullable String schema,
         Parameters parameters,
         Duration waitTimeout,
         boolean cancelOnTimeout,
+        Duration timeLimit,
         ResultOptions result) {
     private static final Pattern WAIT_TIMEOUT = Pattern.compile("(0|[5-9]|[1-4][0-9]|50)s");
 
@@ -34,7 +35,7 @@ record StatementRequest(
         static ResultOptions of(Doc body) {
             ResultOptions options = new ResultOptions(
                     Fields.choice(body, "format", "JSON_ARRAY", "ARROW_STREAM", "CSV"),
-                    Fields.choice(body, "disposition", "INLINE", "EXTERNAL_LINKS"),
+                    Fields.choice(body, "disposition", "INLINE", "EXTERNAL_LINKS", "INLINE_OR_EXTERNAL_LINKS"),
                     Fields.within(body, "row_limit", 0, Long.MAX_VALUE).orElse(Long.MAX_VALUE),
                     Fields.within(body, "byte_limit", 0, Long.MAX_VALUE).orElse(DEFAULT_BYTE_LIMIT));
             if (options.inline() && !options.format.equals("JSON_ARRAY")) {
@@ -49,25 +50,36 @@ record StatementRequest(
     }
 
     static StatementRequest of(Doc body) {
-        if (body.has("session_id")) {
-            throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "MiniLake does not implement 'session_id'.");
+        String sessionId = body.findText("session_id").orElse(null);
+        if (sessionId != null && (name(body, "catalog") != null || name(body, "schema") != null)) {
+            throw Fields.invalid("Field 'session_id' cannot be given with 'catalog' or 'schema'. Run USE instead.");
         }
         String statement = body.text("statement");
         if (statement.isBlank()) {
             throw Fields.invalid("Field 'statement' must not be empty.");
         }
-        Duration waitTimeout = waitTimeout(body.findText("wait_timeout").orElse("10s"));
+        // JDBC names no wait, and can neither cancel nor time a statement until it has been told the id.
+        Duration waitTimeout = body.findText("wait_timeout")
+                .map(StatementRequest::waitTimeout)
+                .orElse(Duration.ofSeconds(sessionId == null ? 10 : 1));
         boolean cancel =
                 Fields.choice(body, "on_wait_timeout", "CONTINUE", "CANCEL").equals("CANCEL");
         return new StatementRequest(
                 statement,
                 body.text("warehouse_id"),
-                body.findText("catalog").filter(name -> !name.isEmpty()).orElse(null),
-                body.findText("schema").filter(name -> !name.isEmpty()).orElse(null),
-                parameters(body.docs("parameters")),
+                sessionId,
+                name(body, "catalog"),
+                name(body, "schema"),
+                parameters(body.docs("parameters"), sessionId != null),
                 waitTimeout,
                 cancel && !waitTimeout.isZero(),
+                Duration.ofSeconds(Fields.within(body, "timeout_seconds", 0, Integer.MAX_VALUE)
+                        .orElse(0L)),
                 ResultOptions.of(body));
+    }
+
+    static @Nullable String name(Doc body, String field) {
+        return body.findText(field).filter(name -> !name.isEmpty()).orElse(null);
     }
 
     private static Duration waitTimeout(String text) {
@@ -78,19 +90,18 @@ record StatementRequest(
         return Duration.ofSeconds(Integer.parseInt(seconds.group(1)));
     }
 
-    /** Databricks documents only names; its JDBC driver sends ordinals, from 1. */
-    private static Parameters parameters(List<Doc> docs) {
+    /** Databricks documents only names. Its JDBC driver sends ordinals, from 1, and other drivers just an order. */
+    private static Parameters parameters(List<Doc> docs, boolean fromDriver) {
         Map<String, Parameter> named = new HashMap<>();
         Map<Long, Parameter> positional = new TreeMap<>();
         for (Doc doc : docs) {
-            Parameter parameter = Parameter.ofText(doc.findText("type").orElse(null), valueOf(doc));
-            boolean repeated = doc.has("ordinal") && !doc.has("name")
-                    ? positional.put(
-                                    Fields.within(doc, "ordinal", 1, docs.size())
-                                            .orElseThrow(),
-                                    parameter)
-                            != null
-                    : named.put(doc.text("name"), parameter) != null;
+            boolean repeated;
+            if (doc.findText("name").isEmpty() && (fromDriver || doc.has("ordinal"))) {
+                long ordinal = Fields.within(doc, "ordinal", 1, docs.size()).orElse(positional.size() + 1L);
+                repeated = positional.put(ordinal, parameter(doc)) != null;
+            } else {
+                repeated = named.put(doc.text("name"), parameter(doc)) != null;
+            }
             if (repeated) {
                 throw Fields.invalid("Field 'parameters' has " + doc.only("name", "ordinal") + " twice.");
             }
@@ -99,6 +110,16 @@ record StatementRequest(
             throw Fields.invalid("Field 'parameters' must not mix names and ordinals.");
         }
         return new Parameters(named, List.copyOf(positional.values()));
+    }
+
+    private static Parameter parameter(Doc doc) {
+        if (doc.has("arguments")) {
+            List<Parameter> members = doc.docs("arguments").stream()
+                    .map(StatementRequest::parameter)
+                    .toList();
+            return new Parameter(DataType.VOID, new Parameter.Members(members), doc.text("type"));
+        }
+        return Parameter.ofText(doc.findText("type").orElse(null), valueOf(doc));
     }
 
     /** The Python SDK sends a number or a boolean as it was given one. */

@@ -3,12 +3,14 @@ package dev.minilake.internal.warehouse;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Execution;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
 import dev.minilake.internal.work.Workers;
 import dev.minilake.warehouse.ResultChunk;
+import dev.minilake.warehouse.ResultPage;
 import dev.minilake.warehouse.Statement;
 import java.time.Duration;
 import java.util.Objects;
@@ -30,31 +32,40 @@ final class StatementRun implements Workers.Work {
     }
 
     /** What only an unfinished statement needs. */
-    private record Underway(Session session, Execution execution) {}
+    record Underway(Session session, Execution execution, boolean isListing) {}
 
     final String id;
     final String warehouseId;
+    final @Nullable String sessionId;
     private final ResultOptions options;
+    private final boolean isListing;
     private final ChunkStore chunks;
     private final Consumer<StatementRun> endListener;
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile @Nullable Underway underway;
+    private volatile Runnable cleanUp = () -> {};
+    private volatile boolean timedOut;
+    private @Nullable ResultReader reader;
     private State state = State.PENDING;
     private Doc failure = Doc.EMPTY;
     private @Nullable StoredResult result;
 
     StatementRun(
             String id,
-            StatementRequest request,
-            Session session,
+            String warehouseId,
+            @Nullable String sessionId,
+            ResultOptions options,
+            Underway work,
             ChunkStore chunks,
             Consumer<StatementRun> endListener) {
         this.id = id;
-        this.warehouseId = request.warehouseId();
-        this.options = request.result();
+        this.warehouseId = warehouseId;
+        this.sessionId = sessionId;
+        this.options = options;
         this.chunks = chunks;
         this.endListener = endListener;
-        this.underway = new Underway(session, session.prepare(request.statement(), request.parameters()));
+        this.underway = work;
+        this.isListing = work.isListing;
     }
 
     @Override
@@ -65,7 +76,19 @@ final class StatementRun implements Workers.Work {
             advance(State.SUCCEEDED, Doc.EMPTY, execute(work));
         } catch (MiniLakeException e) {
             boolean cancelled = e.errorCode() == ErrorCode.CANCELLED;
-            advance(cancelled ? State.CANCELED : State.FAILED, cancelled ? Doc.EMPTY : describe(e), null);
+            if (cancelled && !timedOut) {
+                advance(State.CANCELED, Doc.EMPTY, null);
+            } else {
+                advance(
+                        State.FAILED,
+                        describe(
+                                cancelled
+                                        ? SqlError.of(
+                                                "QUERY_EXECUTION_TIMEOUT_EXCEEDED",
+                                                "The statement ran longer than its timeout.")
+                                        : e),
+                        null);
+            }
         } catch (RuntimeException | Error e) {
             // Whatever happened, the client must not poll for ever.
             LoggerFactory.getLogger(StatementRun.class).error("Statement {} failed inside MiniLake", id, e);
@@ -75,6 +98,7 @@ final class StatementRun implements Workers.Work {
                     null);
         } finally {
             underway = null;
+            cleanUp.run();
             ended.countDown();
             endListener.accept(this);
         }
@@ -82,9 +106,8 @@ final class StatementRun implements Workers.Work {
 
     private StoredResult execute(Underway work) {
         StoredResult rows = null;
-        try (Session session = work.session;
-                Cursor cursor = work.execution.run()) {
-            rows = new StoredResult(cursor.columns(), options, session.timeZone());
+        try (Cursor cursor = work.execution.run()) {
+            rows = new StoredResult(cursor.columns(), options, work.session.timeZone());
             rows.fill(cursor, chunks);
         } catch (RuntimeException | Error e) {
             if (rows != null) {
@@ -101,6 +124,20 @@ final class StatementRun implements Workers.Work {
         if (work != null) {
             work.execution.cancel();
         }
+    }
+
+    void timeOut() {
+        timedOut = true;
+        cancel();
+    }
+
+    /** Has {@code action} run when the statement ends. */
+    void afterwards(Runnable action) {
+        cleanUp = action;
+    }
+
+    synchronized boolean isClosed() {
+        return state == State.CLOSED;
     }
 
     void await(Duration timeout) {
@@ -122,11 +159,31 @@ final class StatementRun implements Workers.Work {
     }
 
     synchronized ResultChunk chunk(long index) {
+        return result().chunk(index);
+    }
+
+    synchronized ResultPage fetch(long maxRows) {
+        return reader().next(maxRows);
+    }
+
+    synchronized void seek(long rowOffset) {
+        reader().seek(rowOffset);
+    }
+
+    private ResultReader reader() {
+        if (reader == null) {
+            // The JDBC driver reads only the first page of a listing.
+            reader = new ResultReader(result(), isListing);
+        }
+        return reader;
+    }
+
+    private StoredResult result() {
         if (result == null) {
             ErrorCode code = state == State.CLOSED ? ErrorCode.NOT_FOUND : ErrorCode.INVALID_STATE;
             throw new MiniLakeException(code, "The statement " + id + " is " + state + ", so it has no result.");
         }
-        return result.chunk(index);
+        return result;
     }
 
     private synchronized void advance(State next, Doc nextFailure, @Nullable StoredResult nextResult) {
@@ -136,6 +193,7 @@ final class StatementRun implements Workers.Work {
             state = next;
             failure = nextFailure;
             result = nextResult;
+            reader = null;
         }
         if (unwanted != null) {
             unwanted.free();

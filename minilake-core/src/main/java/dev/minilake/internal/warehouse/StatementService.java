@@ -3,13 +3,20 @@ package dev.minilake.internal.warehouse;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.sql.session.Execution;
+import dev.minilake.internal.sql.session.MetadataRequest;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.sql.session.Sessions;
+import dev.minilake.internal.store.Fields;
 import dev.minilake.internal.store.Ids;
 import dev.minilake.internal.store.LakeDirectory;
 import dev.minilake.internal.store.Lifecycle;
+import dev.minilake.internal.warehouse.StatementRequest.ResultOptions;
+import dev.minilake.internal.warehouse.StatementRun.Underway;
 import dev.minilake.internal.work.Workers;
+import dev.minilake.warehouse.MetadataKind;
 import dev.minilake.warehouse.ResultChunk;
+import dev.minilake.warehouse.ResultPage;
 import dev.minilake.warehouse.Statement;
 import dev.minilake.warehouse.Statements;
 import java.time.Clock;
@@ -17,9 +24,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Statement Execution. Statements and their results do not outlive the process. */
 public final class StatementService implements Statements, Lifecycle {
@@ -31,31 +42,49 @@ public final class StatementService implements Statements, Lifecycle {
 
     private final WarehouseService warehouses;
     private final Sessions sessions;
+    private final DriverSessions driverSessions;
     private final ChunkStore chunks;
     private final Ids ids;
     private final Clock clock;
     private final Workers workers = new Workers("minilake-statement");
     private final Map<String, StatementRun> runs = new ConcurrentHashMap<>();
     // Both are oldest first, and guarded by this.
-    private final Deque<Ended> readable = new ArrayDeque<>();
-    private final Deque<Ended> expired = new ArrayDeque<>();
+    private final Map<String, Ended> readable = new LinkedHashMap<>();
+    private final Deque<StatementRun> closed = new ArrayDeque<>();
     private boolean sweepScheduled;
 
     public StatementService(
-            WarehouseService warehouses, Sessions sessions, LakeDirectory directory, Ids ids, Clock clock) {
+            WarehouseService warehouses,
+            Sessions sessions,
+            LakeDirectory directory,
+            Ids ids,
+            Clock clock,
+            Supplier<String> caller) {
         this.warehouses = warehouses;
         this.sessions = sessions;
         this.chunks = new ChunkStore(() -> directory.scratch("results"));
         this.ids = ids;
         this.clock = clock;
-        warehouses.onStop(id ->
-                runs.values().stream().filter(run -> run.warehouseId.equals(id)).forEach(StatementRun::cancel));
+        this.driverSessions = new DriverSessions(
+                clock,
+                caller,
+                id -> runs.values().stream()
+                        .filter(run -> id.equals(run.sessionId))
+                        .forEach(this::discard));
+        warehouses.onStop(id -> {
+            runs.values().stream().filter(run -> run.warehouseId.equals(id)).forEach(StatementRun::cancel);
+            driverSessions.closeAll(open -> open.warehouseId().equals(id));
+        });
     }
 
     @Override
     public Statement execute(Doc body) {
         StatementRequest request = StatementRequest.of(body);
         StatementRun run = workers.admit(() -> register(request));
+        if (!request.timeLimit().isZero()) {
+            Future<?> limit = workers.schedule(run::timeOut, request.timeLimit());
+            run.afterwards(() -> limit.cancel(false));
+        }
         if (request.cancelOnTimeout()) {
             // The statement cannot outlast the wait, so it needs no thread of its own.
             Future<?> timeout = workers.schedule(run::cancel, request.waitTimeout());
@@ -85,12 +114,59 @@ public final class StatementService implements Statements, Lifecycle {
 
     @Override
     public void close(String id) {
-        find(id).close();
+        // A pooled connection closes its last statement after a reset has removed it.
+        Optional.ofNullable(runs.get(id)).ifPresent(this::discard);
     }
 
     @Override
     public ResultChunk chunk(String id, long index) {
         return find(id).chunk(index);
+    }
+
+    @Override
+    public Statement await(String id, Duration timeout) {
+        StatementRun run = find(id);
+        run.await(timeout);
+        return run.view();
+    }
+
+    @Override
+    public ResultPage fetch(String id, long maxRows) {
+        return find(id).fetch(maxRows);
+    }
+
+    @Override
+    public void seek(String id, long rowOffset) {
+        find(id).seek(rowOffset);
+    }
+
+    @Override
+    public String openSession(Doc request) {
+        String warehouseId = warehouses.start(request.text("warehouse_id")).id();
+        Session session = sessions.open(
+                StatementRequest.name(request, "catalog"),
+                StatementRequest.name(request, "schema"),
+                request.textMap("session_confs"));
+        String id = ids.uuid();
+        driverSessions.add(id, warehouseId, session);
+        return id;
+    }
+
+    @Override
+    public void closeSession(String sessionId) {
+        driverSessions.close(sessionId);
+    }
+
+    @Override
+    public Statement metadata(String sessionId, MetadataKind what, Doc filter) {
+        StatementRun run = workers.admit(() -> {
+            DriverSessions.Open open = driverSessions.use(sessionId);
+            Execution listing = open.session().prepare(new MetadataRequest(what, filter, false));
+            ResultOptions options = ResultOptions.of(Doc.of("disposition", "EXTERNAL_LINKS"));
+            return register(open.warehouseId(), sessionId, options, new Underway(open.session(), listing, true));
+        });
+        workers.runHere(run);
+        return run.view();
     }
 
     @Override
@@ -100,7 +176,7 @@ public final class StatementService implements Statements, Lifecycle {
             runs.values().forEach(StatementRun::close);
             runs.clear();
             readable.clear();
-            expired.clear();
+            closed.clear();
         }
     }
 
@@ -116,10 +192,28 @@ public final class StatementService implements Statements, Lifecycle {
 
     private StatementRun register(StatementRequest request) {
         warehouses.start(request.warehouseId());
-        Session session = sessions.open(request.catalog(), request.schema());
-        StatementRun run = new StatementRun(ids.uuid(), request, session, chunks, this::remember);
+        Session session = sessionOf(request);
+        Underway work = new Underway(session, session.prepare(request.statement(), request.parameters()), false);
+        return register(request.warehouseId(), request.sessionId(), request.result(), work);
+    }
+
+    private StatementRun register(
+            String warehouseId, @Nullable String sessionId, ResultOptions options, Underway work) {
+        StatementRun run = new StatementRun(ids.uuid(), warehouseId, sessionId, options, work, chunks, this::remember);
         runs.put(run.id, run);
         return run;
+    }
+
+    private Session sessionOf(StatementRequest request) {
+        String id = request.sessionId();
+        if (id == null) {
+            return sessions.open(request.catalog(), request.schema());
+        }
+        DriverSessions.Open open = driverSessions.use(id);
+        if (!open.warehouseId().equals(request.warehouseId())) {
+            throw Fields.invalid("The session " + id + " is on the warehouse " + open.warehouseId() + ".");
+        }
+        return open.session();
     }
 
     private StatementRun find(String id) {
@@ -127,27 +221,44 @@ public final class StatementService implements Statements, Lifecycle {
         StatementRun run = runs.get(id);
         if (run == null) {
             throw new MiniLakeException(ErrorCode.NOT_FOUND, "The statement " + id + " was not found.");
+        } else if (run.sessionId != null) {
+            driverSessions.touch(run.sessionId);
         }
         return run;
     }
 
+    /** Closed statements are forgotten first, so that a result which is being read outlasts any number of them. */
     private synchronized void remember(StatementRun run) {
-        readable.add(new Ended(run, clock.instant().plus(RESULT_LIFETIME)));
-        if (readable.size() + expired.size() > MOST_REMEMBERED) {
-            StatementRun oldest = (expired.isEmpty() ? readable : expired).remove().run;
-            runs.remove(oldest.id);
-            oldest.close();
+        if (run.isClosed()) {
+            closed.add(run);
+        } else {
+            readable.put(run.id, new Ended(run, clock.instant().plus(RESULT_LIFETIME)));
+        }
+        if (readable.size() + closed.size() > MOST_REMEMBERED) {
+            if (closed.isEmpty()) {
+                discard(oldestReadable().run);
+            }
+            runs.remove(closed.remove().id);
         }
         scheduleSweep();
     }
 
+    private synchronized void discard(StatementRun run) {
+        run.close();
+        if (readable.remove(run.id) != null) {
+            closed.add(run);
+        }
+    }
+
     private synchronized void expire() {
         Instant now = clock.instant();
-        while (!readable.isEmpty() && !readable.element().expiry.isAfter(now)) {
-            Ended ended = readable.remove();
-            expired.add(ended);
-            ended.run.close();
+        while (!readable.isEmpty() && !oldestReadable().expiry.isAfter(now)) {
+            discard(oldestReadable().run);
         }
+    }
+
+    private Ended oldestReadable() {
+        return readable.values().iterator().next();
     }
 
     /** Frees the files of a lake that nobody calls any more. */

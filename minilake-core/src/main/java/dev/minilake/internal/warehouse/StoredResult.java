@@ -12,6 +12,7 @@ import dev.minilake.warehouse.ResultChunk;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -112,6 +113,31 @@ final class StoredResult {
                 columns,
                 zone,
                 extent.bytes.read());
+    }
+
+    List<DataType.Field> columns() {
+        return columns;
+    }
+
+    ZoneId zone() {
+        return zone;
+    }
+
+    long rowCount() {
+        return rowCount;
+    }
+
+    /** The rows from one that exists to the end of its chunk. */
+    Iterator<List<@Nullable Object>> rowsFrom(long rowOffset) {
+        int index = extents.size() - 1;
+        while (extents.get(index).rowOffset > rowOffset) {
+            index--;
+        }
+        Iterator<List<@Nullable Object>> rows = chunk(index).rows().iterator();
+        for (long i = extents.get(index).rowOffset; i < rowOffset; i++) {
+            rows.next();
+        }
+        return rows;
     }
 
     void free() {

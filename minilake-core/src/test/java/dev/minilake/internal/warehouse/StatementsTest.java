@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.minilake.Doc;
 import dev.minilake.MiniLake;
 import dev.minilake.warehouse.ResultChunk;
+import dev.minilake.warehouse.ResultPage;
 import dev.minilake.warehouse.Statement;
 import dev.minilake.warehouse.Warehouse;
 import java.io.IOException;
@@ -47,6 +48,51 @@ class StatementsTest {
 
         assertThat(pending.doc()).isEqualTo(Doc.of("statement_id", pending.id(), "status", Doc.of("state", "PENDING")));
         assertThat(rows(awaitLeaving(pending, "PENDING", "RUNNING"))).containsExactly(List.of("1"));
+    }
+
+    @Test
+    void aSessionLastsUntilItHasBeenIdleForEightHours() {
+        String session = openSession();
+        execute("CREATE TEMPORARY VIEW v AS SELECT 1", "session_id", session, "wait_timeout", "50s");
+
+        for (int i = 0; i < 2; i++) {
+            clock.now = clock.now.plus(Duration.ofHours(7));
+            assertThat(rows(execute("SELECT * FROM v", "session_id", session, "wait_timeout", "50s")))
+                    .containsExactly(List.of("1"));
+        }
+        clock.now = clock.now.plus(Duration.ofHours(8));
+
+        assertThatThrownBy(() -> execute("SELECT 1", "session_id", session))
+                .hasMessageContaining("Invalid SessionHandle");
+    }
+
+    @Test
+    void closingASessionClosesItsStatements() {
+        String session = openSession();
+        Statement running = execute(ENDLESS, "session_id", session, "wait_timeout", "0s");
+
+        lake.statements().closeSession(session);
+
+        assertThat(lake.statements().await(running.id(), Duration.ofSeconds(50)).state())
+                .isEqualTo("CLOSED");
+    }
+
+    @Test
+    void pagesCrossChunksAndCanBeReadAgain() {
+        String id = execute(WIDE + " ORDER BY id", "disposition", "EXTERNAL_LINKS", "wait_timeout", "50s")
+                .id();
+        List<Object> ids = new ArrayList<>();
+
+        ResultPage page;
+        do {
+            page = lake.statements().fetch(id, 7_000);
+            assertThat(page.rowOffset()).isEqualTo(ids.size());
+            page.rows().forEach(row -> ids.add(row.get(0)));
+        } while (!page.isLast());
+
+        assertThat(ids).isEqualTo(LongStream.range(0, 30_000).boxed().toList());
+        lake.statements().seek(id, 20_001);
+        assertThat(lake.statements().fetch(id, 1).rows().get(0).get(0)).isEqualTo(20_001L);
     }
 
     @Test
@@ -175,6 +221,12 @@ class StatementsTest {
         Statement running = awaitLeaving(execute(ENDLESS, "wait_timeout", "0s"), "PENDING");
         assertThat(running.state()).as(running.doc().toJson()).isEqualTo("RUNNING");
         return running;
+    }
+
+    private String openSession() {
+        return lake.statements()
+                .openSession(
+                        Doc.of("warehouse_id", lake.warehouses().list().get(0).id()));
     }
 
     private Statement awaitLeaving(Statement statement, String... states) {

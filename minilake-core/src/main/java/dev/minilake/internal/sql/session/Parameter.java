@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.session;
 
 import dev.minilake.sql.DataType;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Parameter(
         DataType type, @Nullable Object value, @Nullable String castTo) {
+    /** The value of a parameter whose type is just ARRAY or MAP: its elements, or its keys and values in turn. */
+    public record Members(List<Parameter> items) {}
+
     /** A parameter as the REST API sends it: no type means STRING, and no value means NULL. */
     public static Parameter ofText(@Nullable String typeText, @Nullable String value) {
         return new Parameter(DataType.STRING, value, typeText);

@@ -8,6 +8,9 @@ public interface Session extends AutoCloseable {
     /** A statement ready to run. Nothing is parsed yet, so this cannot fail. */
     Execution prepare(String statement, Parameters parameters);
 
+    /** A listing ready to run. */
+    Execution prepare(MetadataRequest request);
+
     /** The statements of a script in the lake's dialect, without the empty ones. */
     List<String> split(String script);
 

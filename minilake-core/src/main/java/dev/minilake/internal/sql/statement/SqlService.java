@@ -13,6 +13,7 @@ import dev.minilake.internal.sql.duckdb.DuckErrors;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.session.MetadataRequest;
 import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.sql.session.Sessions;
@@ -21,10 +22,13 @@ import dev.minilake.internal.sql.statement.context.SessionState;
 import dev.minilake.internal.sql.statement.ddl.Views;
 import dev.minilake.internal.sql.statement.duck.DuckDialect;
 import dev.minilake.internal.sql.statement.duck.DuckText;
+import dev.minilake.internal.sql.statement.settings.Settings;
+import dev.minilake.internal.sql.statement.show.JdbcMetadata;
 import dev.minilake.internal.storage.Storages;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.Dialect;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -48,12 +52,11 @@ public final class SqlService implements Sessions, Definitions {
     }
 
     @Override
-    public Session open(@Nullable String catalogName, @Nullable String schema) {
-        return new UserSession(
-                this,
-                SessionState.in(
-                        Objects.requireNonNullElse(catalogName, ObjectName.MAIN),
-                        Objects.requireNonNullElse(schema, ObjectName.DEFAULT)));
+    public Session open(@Nullable String catalogName, @Nullable String schema, Map<String, String> initial) {
+        SessionState state = SessionState.in(
+                Objects.requireNonNullElse(catalogName, ObjectName.MAIN),
+                Objects.requireNonNullElse(schema, ObjectName.DEFAULT));
+        return new UserSession(this, Settings.apply(state, initial));
     }
 
     /** Returns every session to its first state. */
@@ -83,6 +86,10 @@ public final class SqlService implements Sessions, Definitions {
 
     Engine engine() {
         return engine;
+    }
+
+    Cursor list(MetadataRequest request) {
+        return new JdbcMetadata(catalog.metastore(), request).rows();
     }
 
     List<String> split(String script) {

@@ -6,28 +6,26 @@ import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Execution;
-import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.sql.statement.context.SessionState;
 import dev.minilake.sql.DataType.Field;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, from its start until its cursor is closed. Every failure leaves here as users should see it. */
 final class StatementRun implements Execution {
     private final UserSession session;
-    private final String text;
-    private final Parameters parameters;
+    private final Function<Operation, Cursor> body;
     private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
     private volatile @Nullable Operation operation;
     private volatile boolean cancelled;
 
-    StatementRun(UserSession session, String text, Parameters parameters) {
+    StatementRun(UserSession session, Function<Operation, Cursor> body) {
         this.session = session;
-        this.text = text;
-        this.parameters = parameters;
+        this.body = body;
     }
 
     @Override
@@ -40,7 +38,7 @@ final class StatementRun implements Execution {
                 throw Operation.cancelled();
             }
             startTimer();
-            Cursor rows = step(started, () -> session.run(started, text, parameters));
+            Cursor rows = step(started, () -> body.apply(started));
             open = true;
             return new Rows(started, rows);
         } finally {

@@ -3,8 +3,8 @@ package dev.minilake.internal.sql.statement;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.internal.engine.Operation;
-import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Execution;
+import dev.minilake.internal.sql.session.MetadataRequest;
 import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.sql.statement.context.SessionState;
@@ -33,7 +33,12 @@ final class UserSession implements Session {
 
     @Override
     public Execution prepare(String statement, Parameters parameters) {
-        return new StatementRun(this, statement, parameters);
+        return new StatementRun(this, operation -> service.run(operation, openState(), statement, parameters));
+    }
+
+    @Override
+    public Execution prepare(MetadataRequest request) {
+        return new StatementRun(this, operation -> service.list(request));
     }
 
     @Override
@@ -72,11 +77,11 @@ final class UserSession implements Session {
         return operation;
     }
 
-    Cursor run(Operation operation, String statement, Parameters parameters) {
+    private AtomicReference<SessionState> openState() {
         if (closed) {
             throw new MiniLakeException(ErrorCode.INVALID_STATE, "The session is closed.");
         }
-        return service.run(operation, state(), statement, parameters);
+        return state();
     }
 
     void ended(StatementRun run) {

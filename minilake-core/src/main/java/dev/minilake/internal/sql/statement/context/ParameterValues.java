@@ -9,9 +9,13 @@ import dev.minilake.internal.sql.session.Parameter;
 import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.internal.sql.types.ValueCasts;
 import dev.minilake.internal.sql.value.Types;
+import dev.minilake.internal.sql.value.Values;
 import dev.minilake.sql.DataType;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes constants of the values bound to a statement. */
@@ -26,6 +30,14 @@ final class ParameterValues {
         }
         String name = marker.name() == null ? "?" + marker.ordinal() : marker.name();
         try {
+            if (value instanceof Parameter.Members members) {
+                return collection(
+                        typeText,
+                        members.items().stream()
+                                .map(item -> literal(item, marker, zone))
+                                .toList(),
+                        zone);
+            }
             DataType type = Types.plain(type(typeText, value));
             if (value == null) {
                 return Exprs.nullOf(type);
@@ -43,6 +55,41 @@ final class ParameterValues {
         }
     }
 
+    private static Expr.Literal collection(String kind, List<Expr.Literal> members, ZoneId zone) {
+        if (kind.equalsIgnoreCase("ARRAY")) {
+            return array(members, zone);
+        } else if (!kind.equalsIgnoreCase("MAP") || members.size() % 2 != 0) {
+            throw SqlError.of("DATATYPE_MISMATCH", "It cannot have %s members.", members.size());
+        }
+        Expr.Literal keys = array(everyOther(members, 0), zone);
+        Expr.Literal values = array(everyOther(members, 1), zone);
+        return new Expr.Literal(
+                Values.map((List<?>) Objects.requireNonNull(keys.value()), (List<?>)
+                        Objects.requireNonNull(values.value())),
+                DataType.map(keys.type().elementType(), values.type().elementType()));
+    }
+
+    private static List<Expr.Literal> everyOther(List<Expr.Literal> members, int first) {
+        return IntStream.range(0, members.size() / 2)
+                .mapToObj(i -> members.get(2 * i + first))
+                .toList();
+    }
+
+    private static Expr.Literal array(List<Expr.Literal> elements, ZoneId zone) {
+        List<DataType> types =
+                elements.stream().map(Expr.Literal::type).distinct().toList();
+        DataType common = types.isEmpty() ? DataType.VOID : Coercion.common(types);
+        if (common == null) {
+            throw SqlError.of("DATATYPE_MISMATCH", "It mixes the types %s.", types);
+        }
+        ValueCasts casts = new ValueCasts(zone, false);
+        return new Expr.Literal(
+                elements.stream()
+                        .map(element -> casts.cast(element.value(), element.type(), common))
+                        .toList(),
+                DataType.array(common));
+    }
+
     /** Drivers send a bare DECIMAL for any decimal; as DECIMAL(10,0) it would lose its fraction. */
     private static DataType type(String text, @Nullable Object value) {
         if ("DECIMAL".equalsIgnoreCase(text.strip())
@@ -54,6 +101,7 @@ final class ParameterValues {
                 return DataType.decimal(precision, number.scale());
             }
         }
-        return SqlParser.dataType(text);
+        // JDBC's setNull names only the family of a type.
+        return value == null && text.matches("(?i)NULL|ARRAY|MAP|STRUCT") ? DataType.VOID : SqlParser.dataType(text);
     }
 }

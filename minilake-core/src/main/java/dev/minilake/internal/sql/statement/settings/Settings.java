@@ -13,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** SET and RESET. A setting that would change answers, and that MiniLake cannot honour, is refused. */
-final class Settings {
+public final class Settings {
     private static final Map<String, String> ALIASES = Map.of(
             "spark.sql.session.timezone", SessionState.TIME_ZONE,
             "spark.sql.ansi.enabled", "ansi_mode",
@@ -38,6 +38,8 @@ final class Settings {
             "max_file_partition_bytes",
             "read_only_external_metastore",
             "query_tags",
+            "can_cloud_download",
+            "spark.sql.thriftserver.",
             "spark.sql.shuffle.",
             "spark.sql.adaptive.",
             "spark.sql.autobroadcastjointhreshold",
@@ -52,6 +54,17 @@ final class Settings {
             "spark.thriftserver.");
 
     private Settings() {}
+
+    /** The state with the settings that a driver opens its session with. */
+    public static SessionState apply(SessionState state, Map<String, String> settings) {
+        SessionState changed = state;
+        for (Map.Entry<String, String> setting : settings.entrySet()) {
+            String name = canonical(setting.getKey());
+            check(setting.getKey(), name, setting.getValue());
+            changed = changed.withSetting(name, setting.getValue());
+        }
+        return changed;
+    }
 
     static Cursor set(Context context, @Nullable String key, @Nullable String text) {
         Listing listing = new Listing("key, value");

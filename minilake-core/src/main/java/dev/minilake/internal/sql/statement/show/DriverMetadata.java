@@ -72,7 +72,7 @@ final class DriverMetadata {
                             facts.radix(),
                             String.valueOf(column.field().nullable()),
                             column.field().comment(),
-                            i,
+                            i + 1,
                             column.identity().isPresent() ? "YES" : "NO",
                             column.generatedSql().isPresent() ? "YES" : "NO");
                 }

@@ -1,0 +1,99 @@
+package dev.minilake.server.drivers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.MiniLake;
+import dev.minilake.server.MiniLakeServer;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+
+/** Databricks' own JDBC driver, in each of its modes. */
+class DatabricksJdbcIT {
+    /** The URL with the driver on Statement Execution. */
+    static String overRest(String url) {
+        return url.replace("UseThriftClient=1", "UseThriftClient=0");
+    }
+
+    abstract static class Driver extends JdbcContract {
+        @AutoClose
+        final MiniLakeServer server = MiniLakeServer.start();
+
+        abstract String url();
+
+        @Override
+        MiniLake lake() {
+            return server.lake();
+        }
+
+        @Override
+        Connection connect() throws SQLException {
+            return DriverManager.getConnection(url());
+        }
+
+        @Override
+        Connection connectForBytes() throws SQLException {
+            return DriverManager.getConnection(url() + ";supportManyParameters=1");
+        }
+
+        @Test
+        void theUrlSetsUpTheSession() throws SQLException {
+            statement.execute("CREATE CATALOG shop");
+
+            try (Connection other = DriverManager.getConnection(url() + ";ConnCatalog=shop;TIMEZONE=Asia/Tokyo")) {
+                assertThat(read(other.createStatement().executeQuery("SELECT current_catalog(), current_timezone()")))
+                        .containsExactly("shop|Asia/Tokyo");
+            }
+            assertThatThrownBy(() -> DriverManager.getConnection(url().replace("warehouses/", "warehouses/0")))
+                    .hasMessageContaining("does not exist");
+        }
+
+        @Test
+        void aPreparedQueryIsDescribedBeforeItRuns() throws SQLException {
+            ResultSetMetaData columns = connection
+                    .prepareStatement("SELECT id AS n FROM range(3) WHERE id = ?")
+                    .getMetaData();
+
+            assertThat(columns.getColumnName(1)).isEqualTo("n");
+            assertThat(columns.getColumnType(1)).isEqualTo(java.sql.Types.BIGINT);
+        }
+    }
+
+    @Nested
+    class ThriftWithArrow extends Driver {
+        @Override
+        String url() {
+            return server.jdbcUrl() + ";RowsFetchedPerBlock=2";
+        }
+
+        @Test
+        void aWarehouseThatStopsEndsItsSessions() {
+            lake().warehouses().stop(lake().warehouses().list().get(0).id());
+
+            assertThat(failureOf("SELECT 1"))
+                    .hasMessageContaining("Invalid SessionHandle")
+                    .hasFieldOrPropertyWithValue("SQLState", "08003");
+        }
+    }
+
+    @Nested
+    class ThriftWithColumnsAndPolling extends Driver {
+        @Override
+        String url() {
+            return server.jdbcUrl() + ";EnableArrow=0;EnableDirectResults=0;RowsFetchedPerBlock=2";
+        }
+    }
+
+    @Nested
+    class StatementExecution extends Driver {
+        @Override
+        String url() {
+            return overRest(server.jdbcUrl());
+        }
+    }
+}
