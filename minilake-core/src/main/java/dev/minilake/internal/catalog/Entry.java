@@ -22,6 +22,9 @@ public final class Entry {
     /** The detail that marks a table, made in DuckDB's dialect, whose columns have types that Databricks lacks. */
     public static final String NATIVE_TYPES = "duckdb_types";
 
+    /** The detail of a table that has a Delta log. Only such a managed table may be without columns. */
+    public static final String DELTA_LOG = "delta_log";
+
     static final String DETAILS = "_minilake";
 
     private final Kind kind;

@@ -1,5 +1,6 @@
 package dev.minilake.internal.catalog;
 
+import dev.minilake.MiniLakeException;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
@@ -18,11 +19,10 @@ public final class TableRules {
 
     public static void check(Entry table) {
         List<Field> fields = table.fields();
-        if (fields.isEmpty() && "MANAGED".equals(table.tableType())) {
-            throw CatalogError.invalid(SqlError.of(
-                    "DELTA_EMPTY_DATA",
-                    "The table %s needs at least one column.",
-                    table.name().quoted()));
+        if (fields.isEmpty()
+                && "MANAGED".equals(table.tableType())
+                && !table.details().has(Entry.DELTA_LOG)) {
+            throw needsColumn(table);
         }
         requireDistinct(fields);
         for (Field field : fields) {
@@ -35,6 +35,13 @@ public final class TableRules {
             fields.forEach(TableRules::checkStored);
         }
         TableKey.of(table);
+    }
+
+    public static MiniLakeException needsColumn(Entry table) {
+        return CatalogError.invalid(SqlError.of(
+                "DELTA_EMPTY_DATA",
+                "The table %s needs at least one column.",
+                table.name().quoted()));
     }
 
     public static void requireDistinct(List<Field> fields) {

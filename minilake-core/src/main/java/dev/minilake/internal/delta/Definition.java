@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Definition(Metadata metadata, boolean needsRewrite) {
     /** The detail of an entry whose table has a log. It records what the entry last took from there. */
-    static final String LOGGED = "delta_log";
+    static final String LOGGED = Entry.DELTA_LOG;
 
     private static final Set<String> CATALOG_PROPERTIES = Set.of("clusteringColumns", "clusterByAuto");
 

@@ -1,5 +1,6 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.Doc;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.TableStorage.Change;
 import dev.minilake.internal.catalog.TableStorage.Counts;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One version of a Delta table, as one statement sees it. */
 public final class DeltaTable implements StoredTable {
+    /** Begins the id of the {@code txn} action that records a file loaded by COPY INTO; version 0 takes that back. */
+    static final String LOAD_PREFIX = "minilake-copy-into-";
+
     private final Operation operation;
     private final Clock clock;
     private final DeltaLog log;
@@ -29,6 +33,7 @@ public final class DeltaTable implements StoredTable {
     private final Metadata metadata;
     private final Entry entry;
     private boolean read;
+    private List<String> loads = List.of();
 
     DeltaTable(Operation operation, Clock clock, DeltaLog log, Snapshot snapshot, Metadata metadata, Entry entry) {
         this.operation = operation;
@@ -77,6 +82,7 @@ public final class DeltaTable implements StoredTable {
         try (Transaction transaction = begin()) {
             RowChanges rows = new RowChanges(this, transaction, change);
             Counts counts = rows.apply();
+            loads.forEach(key -> transaction.mark(LOAD_PREFIX + key, 1));
             Entry advanced = after.get();
             if (!advanced.equals(entry)) {
                 transaction.define(
@@ -87,6 +93,16 @@ public final class DeltaTable implements StoredTable {
             }
             return counts;
         }
+    }
+
+    public boolean hasLoaded(String file) {
+        Doc mark = snapshot.transactions().get(LOAD_PREFIX + file);
+        return mark != null && mark.number("version") > 0;
+    }
+
+    /** Makes this version's write record that it loaded the files. */
+    public void recordLoads(List<String> files) {
+        loads = files;
     }
 
     /** This version with more columns or fields, which its next write commits. */

@@ -5,6 +5,7 @@ import dev.minilake.MiniLakeException;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.TableRules;
 import dev.minilake.internal.delta.log.DeltaLog;
 import dev.minilake.internal.delta.log.Metadata;
 import dev.minilake.internal.delta.log.Snapshot;
@@ -122,6 +123,9 @@ public final class DeltaTables {
                 transaction.define(Definition.create(table, target.snapshot().metadata(), clock.millis()));
             }
             transaction.remove(target.snapshot().files(), true);
+            target.snapshot().transactions().keySet().stream()
+                    .filter(id -> id.startsWith(DeltaTable.LOAD_PREFIX))
+                    .forEach(id -> transaction.mark(id, 0));
             if (rows != null) {
                 transaction.measure(transaction.write(rows, true));
             }
@@ -145,6 +149,9 @@ public final class DeltaTables {
             return after;
         } else if (!isLogged(after) && !hasLog(operation, after)) {
             return after;
+        }
+        if (after.columns().isEmpty() && !before.columns().isEmpty()) {
+            throw TableRules.needsColumn(after);
         }
         DeltaTable table = open(operation, after);
         Metadata old = table.snapshot().metadata();

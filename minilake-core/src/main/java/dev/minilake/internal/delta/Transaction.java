@@ -120,6 +120,11 @@ final class Transaction implements AutoCloseable {
         removes |= !files.isEmpty();
     }
 
+    /** Records how far an application has come, which checkpoints keep. */
+    void mark(String application, long version) {
+        others.add(Doc.of("txn", Doc.of("appId", application, "version", version)));
+    }
+
     Transaction metric(String name, long value) {
         metrics.put(name, Long.toString(value));
         return this;

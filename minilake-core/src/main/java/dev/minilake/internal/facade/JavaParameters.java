@@ -137,7 +137,21 @@ final class JavaParameters {
         return typed(DataType.struct(fields), values);
     }
 
-    private static List<?> items(Parameter array) {
+    /** The columns of records, bound as {@code array}. One that is always null takes its component's type. */
+    static List<Field> columns(Collection<? extends Record> rows, Parameter array) {
+        if (rows.stream().map(Object::getClass).distinct().count() > 1) {
+            throw invalid("The records must all be of one class.");
+        }
+        RecordComponent[] components = rows.iterator().next().getClass().getRecordComponents();
+        List<Field> fields = new ArrayList<>();
+        for (Field field : array.type().elementType().fields()) {
+            DataType declared = SIMPLE.get(components[fields.size()].getType());
+            fields.add(Types.isVoid(field.type()) && declared != null ? new Field(field.name(), declared) : field);
+        }
+        return fields;
+    }
+
+    static List<?> items(Parameter array) {
         return array.value() instanceof List<?> items ? items : List.of();
     }
 

@@ -19,12 +19,15 @@ import dev.minilake.internal.catalog.TypeJson;
 import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.engine.Engine;
 import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.session.Parameter;
 import dev.minilake.internal.storage.Storages;
 import dev.minilake.internal.store.Paging;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +75,19 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
     public Table create(String fullName, Column... columns) {
         return create(named(fullName)
                 .with("columns", Arrays.stream(columns).map(Column::doc).toList()));
+    }
+
+    @Override
+    public long load(String name, Path file, Map<String, String> options) {
+        return definitions.load(name, file, options);
+    }
+
+    @Override
+    public long load(String name, Collection<? extends Record> rows) {
+        Parameter all = JavaParameters.of(rows);
+        List<@Nullable Object[]> values = new ArrayList<>();
+        JavaParameters.items(all).forEach(row -> values.add(((List<?>) row).toArray()));
+        return definitions.load(name, rows.isEmpty() ? List.of() : JavaParameters.columns(rows, all), values);
     }
 
     @Override

@@ -6,13 +6,14 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.TableStorage;
 import dev.minilake.internal.delta.DeltaStorage;
 import dev.minilake.internal.delta.DeltaTables;
+import dev.minilake.internal.ingest.FileStorage;
 import dev.minilake.internal.location.Locations;
 
 /** Chooses the storage of each table from its entry. */
 public final class Storages {
     private final TableStorage managed = new ManagedStorage();
     private final TableStorage nativeViews = new NativeViews();
-    private final TableStorage unread = new UnreadStorage();
+    private final TableStorage files;
 
     private final Locations locations;
 
@@ -23,6 +24,7 @@ public final class Storages {
 
     public Storages(Locations locations, LakeSettings settings) {
         this.locations = locations;
+        this.files = new FileStorage(locations);
         this.delta = new DeltaTables(locations, settings.clock());
         this.managedDelta = new DeltaStorage(delta, true);
         this.externalDelta = new DeltaStorage(delta, false);
@@ -50,6 +52,6 @@ public final class Storages {
         } else if (DeltaTables.isDelta(table)) {
             return "MANAGED".equals(table.tableType()) ? managedDelta : externalDelta;
         }
-        return "MANAGED".equals(table.tableType()) ? managed : unread;
+        return "MANAGED".equals(table.tableType()) ? managed : files;
     }
 }

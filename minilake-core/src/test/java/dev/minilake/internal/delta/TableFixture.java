@@ -1,54 +1,22 @@
 package dev.minilake.internal.delta;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.minilake.Doc;
-import dev.minilake.MiniLake;
-import dev.minilake.MiniLakeException;
+import dev.minilake.internal.sql.SqlFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.io.TempDir;
 
-/** A lake for each test, and a folder for the external Delta table that it calls {@code t}. */
-abstract class TableFixture {
-    @AutoClose
-    final MiniLake lake = MiniLake.start();
-
-    @TempDir
-    Path folder;
-
+/** Looks into the files of the external Delta table that a test calls {@code t}. */
+abstract class TableFixture extends SqlFixture {
     void create(String columns, String clauses) {
         run("CREATE TABLE t (" + columns + ") " + clauses + " LOCATION '" + folder + "'");
     }
 
     String byPath() {
         return "delta.`" + folder + "`";
-    }
-
-    void run(String script) {
-        lake.sql().script(script);
-    }
-
-    /** Each row as its cells with commas between them. */
-    List<String> rows(String query) {
-        return lake.sql().query(query).list().stream()
-                .map(row -> IntStream.range(0, row.columns().size())
-                        .mapToObj(i -> row.get(i, String.class))
-                        .collect(Collectors.joining(",")))
-                .toList();
-    }
-
-    void assertFails(String statement, String... parts) {
-        assertThatThrownBy(() -> run(statement))
-                .isInstanceOf(MiniLakeException.class)
-                .hasMessageContainingAll(parts);
     }
 
     Path logFile(long version, String suffix) {

@@ -23,6 +23,10 @@ public interface Environment extends FunctionContext {
     /** Rows that DuckDB can read. */
     record Table(List<String> name, List<DataType.Field> columns, Plan.Source source) implements Relation {}
 
+    /** Rows from files. The source has one more column, {@code _metadata}, which a star leaves out. */
+    record Files(List<String> name, List<DataType.Field> columns, DataType metadata, Plan.Source source)
+            implements Relation {}
+
     /** Rows held in Java, as those of information_schema are. */
     record Rows(List<String> name, List<DataType.Field> columns, List<@Nullable Object[]> rows) implements Relation {}
 

@@ -42,9 +42,14 @@ final class Relations {
         } else if (node instanceof Relation.Aliased aliased) {
             From input = relation(aliased.input());
             List<String> names = rename(input.scope().names(), aliased.columns());
+            Scope scope =
+                    Scope.of(List.of(aliased.alias()), names, input.scope().output());
             return new From(
                     input.plan(),
-                    Scope.of(List.of(aliased.alias()), names, input.scope().output()));
+                    input.scope()
+                            .metadata()
+                            .map(column -> scope.withMetadata(List.of(aliased.alias()), column))
+                            .orElse(scope));
         } else if (node instanceof Relation.Derived derived) {
             return new Queries(context).query(derived.query()).named(List.of());
         } else if (node instanceof Relation.Description described) {
@@ -111,7 +116,15 @@ final class Relations {
                 .map(column -> Types.plain(column.type()))
                 .toList();
         Plan plan;
-        if (relation instanceof Environment.Table table) {
+        if (relation instanceof Environment.Files files) {
+            List<Expr.Column> columns = context.newColumns(types);
+            Expr.Column metadata = context.newColumn(files.metadata());
+            List<Expr.Column> output =
+                    Stream.concat(columns.stream(), Stream.of(metadata)).toList();
+            return new From(
+                    new Plan.Scan(files.source(), output),
+                    Scope.of(files.name(), names, columns).withMetadata(files.name(), metadata));
+        } else if (relation instanceof Environment.Table table) {
             plan = new Plan.Scan(
                     table.source(),
                     context.newColumns(table.columns().stream().map(Field::type).toList()));

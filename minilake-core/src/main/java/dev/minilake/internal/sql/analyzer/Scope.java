@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** The columns that names can refer to. Names ignore case. */
 public final class Scope {
     public static final Scope EMPTY = new Scope(List.of(), List.of());
+
+    private static final String METADATA = "_metadata";
 
     /** A column, with the name of its table: an alias, or a full name of which any ending will do. */
     public record Entry(List<String> qualifier, String name, Expr.Column column) {
@@ -33,7 +36,7 @@ public final class Scope {
     record Match(Entry entry, int parts) {}
 
     private final List<Entry> columns;
-    // The keys that a USING join merged away; only a qualified name reaches them.
+    // The keys that a USING join merged away; only a qualified name reaches them. And _metadata.
     private final List<Entry> hidden;
 
     Scope(List<Entry> columns, List<Entry> hidden) {
@@ -51,6 +54,18 @@ public final class Scope {
         return new Scope(
                 Stream.concat(left.columns.stream(), right.columns.stream()).toList(),
                 Stream.concat(left.hidden.stream(), right.hidden.stream()).toList());
+    }
+
+    /** This scope of one table, with the column that describes each row's file. */
+    Scope withMetadata(List<String> qualifier, Expr.Column column) {
+        return new Scope(columns, List.of(new Entry(qualifier, METADATA, column)));
+    }
+
+    Optional<Expr.Column> metadata() {
+        return hidden.stream()
+                .filter(entry -> METADATA.equals(entry.name()))
+                .map(Entry::column)
+                .findFirst();
     }
 
     /** What {@code *} stands for. */
@@ -72,7 +87,7 @@ public final class Scope {
 
     /** What {@code table.*} stands for. */
     List<Entry> columnsOf(List<String> table) {
-        return Stream.concat(hidden.stream(), columns.stream())
+        return Stream.concat(hidden.stream().filter(entry -> !METADATA.equals(entry.name())), columns.stream())
                 .filter(entry -> entry.isIn(table))
                 .toList();
     }
@@ -83,7 +98,7 @@ public final class Scope {
         for (int qualified = name.size() - 1; qualified >= 0; qualified--) {
             List<String> table = name.subList(0, qualified);
             List<Entry> found = named(columns, table, name.get(qualified));
-            if (found.isEmpty() && qualified > 0) {
+            if (found.isEmpty() && (qualified > 0 || METADATA.equalsIgnoreCase(name.get(0)))) {
                 found = named(hidden, table, name.get(qualified));
             }
             if (found.size() > 1) {

@@ -83,6 +83,7 @@ public sealed interface DataStatement extends Statement {
     /** COPY INTO. {@code select} is the list of {@code FROM (SELECT ... FROM 'path')}; the format is upper case. */
     record CopyInto(
             Name table,
+            boolean byPosition,
             List<String> columns,
             String path,
             List<Expression> select,

@@ -10,6 +10,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +71,11 @@ public final class DuckRunner implements AutoCloseable {
         List<Expr.Column> columns = new ArrayList<>();
         types.forEach(type -> columns.add(new Expr.Column(Integer.MAX_VALUE - columns.size(), type)));
         return query(new Plan.Scan((unused, filter) -> "(" + sql + ")", columns));
+    }
+
+    /** Takes in the rows that {@code producer} passes on, and gives text for a FROM clause that reads them. */
+    public String stage(List<DataType> types, Consumer<Consumer<@Nullable Object[]>> producer) {
+        return JavaRows.stage(this, connection, types, producer);
     }
 
     /** The value of an expression that reads no column. */

@@ -62,10 +62,8 @@ final class DataStatementParser extends Grammar {
     Statement copyInto() {
         in.expect("COPY", "INTO");
         Name table = nameOrPath();
-        List<String> columns = in.accept("BY", "POSITION") ? List.of() : optionalIdentifiers();
-        if (in.peek(-1).is("POSITION")) {
-            throw unsupported("COPY INTO ... BY POSITION");
-        }
+        boolean byPosition = in.accept("BY", "POSITION");
+        List<String> columns = byPosition ? List.of() : optionalIdentifiers();
         in.expect("FROM");
         List<Expression> select = List.of();
         if (in.accept("(", "SELECT")) {
@@ -94,6 +92,7 @@ final class DataStatementParser extends Grammar {
         Map<String, String> copyOptions = in.accept("COPY_OPTIONS") ? properties() : Map.of();
         return new DataStatement.CopyInto(
                 table,
+                byPosition,
                 columns,
                 path,
                 select,

@@ -27,11 +27,13 @@ import dev.minilake.internal.sql.statement.show.JdbcMetadata;
 import dev.minilake.internal.storage.Storages;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.Dialect;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the statements of one lake. */
@@ -78,6 +80,22 @@ public final class SqlService implements Sessions, Definitions {
                     ? new DuckDialect(context, query).view(draft, query)
                     : Views.define(context, draft, new Sourced<>(SqlParser.query(query), query), List.of());
         });
+    }
+
+    @Override
+    public long load(String table, Path file, Map<String, String> options) {
+        return load(table, load -> load.file(file, options));
+    }
+
+    @Override
+    public long load(String table, List<DataType.Field> columns, List<@Nullable Object[]> rows) {
+        return load(table, load -> load.rows(columns, rows));
+    }
+
+    private long load(String table, Function<FixtureLoad, Long> work) {
+        AtomicReference<SessionState> home =
+                new AtomicReference<>(SessionState.in(ObjectName.MAIN, ObjectName.DEFAULT));
+        return engine.run(operation -> work.apply(new FixtureLoad(context(operation, home, Parameters.NONE), table)));
     }
 
     long resets() {

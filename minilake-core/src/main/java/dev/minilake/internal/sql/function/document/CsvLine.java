@@ -3,17 +3,18 @@ package dev.minilake.internal.sql.function.document;
 import dev.minilake.internal.sql.error.SqlError;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One line of CSV, split and joined by the options of Spark's reader and writer. */
-final class CsvLine {
+public final class CsvLine {
     private final Options options;
     private final String separator;
     private final String quote;
     private final String escape;
 
-    CsvLine(Options options) {
+    public CsvLine(Options options) {
         this.options = options;
         this.separator = options.text("sep", options.text("delimiter", ",")).replace("\\t", "\t");
         this.quote = options.text("quote", "\"");
@@ -26,7 +27,18 @@ final class CsvLine {
     }
 
     List<String> split(String line) {
-        List<String> cells = new ArrayList<>();
+        List<@Nullable String> cells = new ArrayList<>();
+        split(line, cells);
+        return cells.stream().map(cell -> Objects.toString(cell, "")).toList();
+    }
+
+    /** Whether a line that begins inside a quoted cell also ends inside one. */
+    public boolean staysOpen(String line) {
+        return split(quote + "\n" + line, new ArrayList<>());
+    }
+
+    /** Adds a line's cells, with null for an empty one without quotes, and says whether its last quote is open. */
+    public boolean split(String line, List<@Nullable String> cells) {
         boolean trimsStart = options.flag("ignoreLeadingWhiteSpace", false);
         int at = 0;
         while (at <= line.length()) {
@@ -34,16 +46,18 @@ final class CsvLine {
                 at++;
             }
             StringBuilder cell = new StringBuilder();
-            at = (!quote.isEmpty() && line.startsWith(quote, at)
-                            ? readQuoted(line, at, cell)
-                            : readPlain(line, at, cell))
-                    + separator.length();
-            cells.add(cell.toString());
+            boolean quoted = !quote.isEmpty() && line.startsWith(quote, at);
+            int end = quoted ? readQuoted(line, at, cell) : readPlain(line, at, cell);
+            cells.add(cell.isEmpty() && !quoted ? null : cell.toString());
+            if (end < 0) {
+                return true;
+            }
+            at = end + separator.length();
         }
-        return cells;
+        return false;
     }
 
-    String join(List<@Nullable String> cells) {
+    public String join(List<@Nullable String> cells) {
         return cells.stream().map(this::write).collect(Collectors.joining(separator));
     }
 
@@ -59,6 +73,7 @@ final class CsvLine {
         return end;
     }
 
+    /** Reads a cell and returns where it ends, or -1 if its quote is not closed. */
     private int readQuoted(String line, int start, StringBuilder cell) {
         for (int at = start + 1; at < line.length(); at++) {
             if (!escape.isEmpty() && (line.startsWith(escape + quote, at) || line.startsWith(escape + escape, at))) {
@@ -73,7 +88,7 @@ final class CsvLine {
             }
             cell.append(line.charAt(at));
         }
-        return line.length();
+        return -1;
     }
 
     private String write(@Nullable String value) {

@@ -13,7 +13,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON value as it was written: numbers keep their text, and an object keeps its order and its repeated names. */
-record Json(JsonToken token, String text, List<String> names, List<Json> children) {
+public record Json(JsonToken token, String text, List<String> names, List<Json> children) {
     /** The leniency of {@code get_json_object} and its like. */
     static final JsonFactory LENIENT = new JsonFactoryBuilder()
             .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS, JsonReadFeature.ALLOW_SINGLE_QUOTES)
@@ -28,23 +28,23 @@ record Json(JsonToken token, String text, List<String> names, List<Json> childre
         }
     }
 
-    static String quote(String text) {
+    public static String quote(String text) {
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 
-    boolean isObject() {
+    public boolean isObject() {
         return token == JsonToken.START_OBJECT;
     }
 
-    boolean isArray() {
+    public boolean isArray() {
         return token == JsonToken.START_ARRAY;
     }
 
-    boolean isString() {
+    public boolean isString() {
         return token == JsonToken.VALUE_STRING;
     }
 
-    boolean isNull() {
+    public boolean isNull() {
         return token == JsonToken.VALUE_NULL;
     }
 
@@ -75,7 +75,7 @@ record Json(JsonToken token, String text, List<String> names, List<Json> childre
         return isString() ? quote(text) : text;
     }
 
-    private static Json read(JsonParser parser) throws IOException {
+    public static Json read(JsonParser parser) throws IOException {
         JsonToken token = parser.currentToken();
         if (!token.isStructStart()) {
             return new Json(

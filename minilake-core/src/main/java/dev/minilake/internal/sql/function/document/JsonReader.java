@@ -12,6 +12,7 @@ import static dev.minilake.sql.DataType.VOID;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.minilake.internal.sql.error.SqlError;
@@ -21,6 +22,7 @@ import dev.minilake.internal.sql.value.Variant;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import dev.minilake.sql.DataType.Kind;
+import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -34,14 +36,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code from_json} and {@code schema_of_json}. */
-final class JsonReader {
+/** Reads JSON as values, and infers their types: for {@code from_json}, {@code schema_of_json} and files. */
+public final class JsonReader {
     private static final Pattern NON_NUMERIC = Pattern.compile("NaN|[+-]?Infinity|[+-]INF");
 
     private final Options options;
     private final JsonFactory factory;
 
-    JsonReader(Options options) {
+    public JsonReader(Options options) {
         this.options = options;
         this.factory = new JsonFactoryBuilder()
                 .configure(JsonReadFeature.ALLOW_JAVA_COMMENTS, options.flag("allowComments", false))
@@ -76,6 +78,18 @@ final class JsonReader {
         return conversion.failed ? options.malformed(text, value, type) : value;
     }
 
+    /** As much of a value as fits a type, and whether any of it did not. */
+    public record Converted(@Nullable Object value, boolean failed) {}
+
+    public Converted convert(Json json, DataType type) {
+        Conversion conversion = new Conversion();
+        return new Converted(conversion.convert(json, type), conversion.failed);
+    }
+
+    public JsonParser parser(String text) throws IOException {
+        return factory.createParser(text);
+    }
+
     String schemaOf(String text) {
         Json json = Json.parse(text, factory);
         if (json == null && !text.isBlank()) {
@@ -87,7 +101,7 @@ final class JsonReader {
         return Schemas.finish(json == null ? STRING : infer(json));
     }
 
-    private DataType infer(Json json) {
+    public DataType infer(Json json) {
         if (json.isObject()) {
             SortedMap<String, DataType> fields = new TreeMap<>();
             for (int i = 0; i < json.names().size(); i++) {

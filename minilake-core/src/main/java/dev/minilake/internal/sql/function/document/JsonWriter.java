@@ -19,18 +19,18 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** {@code to_json}. */
-final class JsonWriter {
+public final class JsonWriter {
     private final Options options;
     private final boolean pretty;
     private final boolean skipsNulls;
 
-    JsonWriter(Options options) {
+    public JsonWriter(Options options) {
         this.options = options;
         this.pretty = options.flag("pretty", false);
         this.skipsNulls = options.flag("ignoreNullFields", true);
     }
 
-    String write(@Nullable Object value, DataType type, int depth) {
+    public String write(@Nullable Object value, DataType type, int depth) {
         if (value == null) {
             return "null";
         }

@@ -17,6 +17,7 @@ import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import dev.minilake.sql.DataType.Kind;
 import java.math.BigDecimal;
+import java.text.DecimalFormatSymbols;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -25,13 +26,15 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The options of a function that reads or writes JSON, CSV or XML. As in Spark, unknown ones are ignored. */
-final class Options {
+/** The options for reading or writing JSON, CSV or XML. As in Spark, unknown ones are ignored. */
+public final class Options {
     private static final List<String> UNSUPPORTED = List.of(
             "locale",
             "rescuedDataColumn",
@@ -83,19 +86,45 @@ final class Options {
         this.zone = values.containsKey("timeZone") ? DateTimes.zone(values.get("timeZone")) : call.zone();
     }
 
-    ZoneId zone() {
+    /** The options of a reader or writer of files. */
+    public Options(Map<String, String> given, ZoneId sessionZone) {
+        values.putAll(given);
+        this.zone = values.containsKey("timeZone") ? DateTimes.zone(values.get("timeZone")) : sessionZone;
+        boolean names = Stream.of(DATE, TIMESTAMP, TIMESTAMP_NTZ)
+                .anyMatch(type -> text(patternOption(type), "").matches(".*(MMM|LLL|E).*"));
+        if (names && !"en".equals(locale().getLanguage())) {
+            throw SqlError.unsupported("the names of months and days in the locale " + text("locale", ""));
+        }
+    }
+
+    public Options with(String name, String value) {
+        Map<String, String> changed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        changed.putAll(values);
+        changed.put(name, value);
+        return new Options(changed, zone);
+    }
+
+    public Options withDefault(String name, String value) {
+        return has(name) ? this : with(name, value);
+    }
+
+    public Locale locale() {
+        return Locale.forLanguageTag(text("locale", "en-US"));
+    }
+
+    public ZoneId zone() {
         return zone;
     }
 
-    boolean has(String name) {
+    public boolean has(String name) {
         return values.containsKey(name);
     }
 
-    String text(String name, String absent) {
+    public String text(String name, String absent) {
         return values.getOrDefault(name, absent);
     }
 
-    boolean flag(String name, boolean absent) {
+    public boolean flag(String name, boolean absent) {
         String value = text(name, String.valueOf(absent));
         if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
             throw SqlError.of(
@@ -124,14 +153,13 @@ final class Options {
         return row;
     }
 
-    boolean holdsCorruptRecord(Field field) {
+    public boolean holdsCorruptRecord(Field field) {
         return field.name().equals(text("columnNameOfCorruptRecord", "_corrupt_record"))
                 && Types.isString(field.type());
     }
 
     /** A scalar from its text; null if the text is not of the type. */
-    @Nullable
-    Object parse(String text, DataType type) {
+    public @Nullable Object parse(String text, DataType type) {
         try {
             return switch (type.kind()) {
                 case BOOLEAN ->
@@ -140,7 +168,7 @@ final class Options {
                     Types.fits(Long.parseLong(text), type) ? Long.valueOf(text) : null;
                 case FLOAT -> Float.valueOf(floating(text));
                 case DOUBLE -> Double.valueOf(floating(text));
-                case DECIMAL -> Decimals.fit(new BigDecimal(text.replace(",", "")), type);
+                case DECIMAL -> Decimals.fit(decimal(text), type);
                 case DATE, TIMESTAMP, TIMESTAMP_NTZ -> parseTime(text, type);
                 default -> new ValueCasts(zone, true).cast(text, STRING, type);
             };
@@ -153,7 +181,7 @@ final class Options {
     }
 
     /** The text of a scalar. */
-    String format(Object value, DataType type) {
+    public String format(Object value, DataType type) {
         return switch (type.kind()) {
             case DATE -> formatter(type, "yyyy-MM-dd").format(((LocalDate) value).atStartOfDay(zone));
             case TIMESTAMP -> formatter(type, TIMESTAMP_PATTERN + "XXXXX").format(((Instant) value).atZone(zone));
@@ -161,6 +189,16 @@ final class Options {
             case DECIMAL -> value.toString();
             default -> ValueText.of(value, type, zone);
         };
+    }
+
+    /** As in Spark, the locale applies to decimals and not to floating-point numbers. */
+    private BigDecimal decimal(String text) {
+        if (!has("locale")) {
+            return new BigDecimal(text.replace(",", ""));
+        }
+        DecimalFormatSymbols symbols = DecimalFormatSymbols.getInstance(locale());
+        return new BigDecimal(text.replace(String.valueOf(symbols.getGroupingSeparator()), "")
+                .replace(symbols.getDecimalSeparator(), '.'));
     }
 
     private String floating(String text) {
@@ -188,7 +226,7 @@ final class Options {
         return patterns.computeIfAbsent(">" + pattern, key -> DateTimePattern.forFormatting(pattern));
     }
 
-    private static String patternOption(DataType type) {
+    public static String patternOption(DataType type) {
         return type.equals(DATE) ? "dateFormat" : type.equals(TIMESTAMP) ? "timestampFormat" : "timestampNTZFormat";
     }
 }

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Schemas as arguments, and schemas inferred from data. */
-final class Schemas {
+public final class Schemas {
     private Schemas() {}
 
     /** The constant argument at {@code index}, as DDL or in Spark's JSON form. */
@@ -69,7 +69,7 @@ final class Schemas {
     }
 
     /** The type that holds values of both; {@code fallback} where they have nothing in common. */
-    static DataType merge(DataType left, DataType right, DataType fallback) {
+    public static DataType merge(DataType left, DataType right, DataType fallback) {
         if (left.kind() == Kind.STRUCT && right.kind() == Kind.STRUCT) {
             SortedMap<String, DataType> fields = new TreeMap<>();
             Stream.concat(left.fields().stream(), right.fields().stream())
@@ -103,7 +103,7 @@ final class Schemas {
     }
 
     /** The narrowest type for a cell of CSV or XML, trying the given integer types first. */
-    static DataType ofText(String text, Options options, DataType... integers) {
+    public static DataType ofText(String text, Options options, DataType... integers) {
         List<DataType> candidates = new ArrayList<>(List.of(integers));
         if (text.matches("[+-]?\\d+") || (options.flag("prefersDecimal", false) && text.matches("[+-]?\\d*\\.\\d+"))) {
             candidates.addAll(text.contains(".") ? List.of() : List.of(BIGINT));
@@ -120,7 +120,7 @@ final class Schemas {
                 .orElse(STRING);
     }
 
-    private static @Nullable DataType prune(DataType type) {
+    public static @Nullable DataType prune(DataType type) {
         if (type.kind() == Kind.ARRAY) {
             DataType element = prune(type.elementType());
             return element == null ? null : DataType.array(element);

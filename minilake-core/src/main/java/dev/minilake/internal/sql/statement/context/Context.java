@@ -9,12 +9,19 @@ import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.ingest.FileStorage;
 import dev.minilake.internal.location.Locations;
 import dev.minilake.internal.sql.analyzer.Analyzer;
+import dev.minilake.internal.sql.analyzer.Environment;
 import dev.minilake.internal.sql.analyzer.Result;
+import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.Name;
+import dev.minilake.internal.sql.ast.Query;
+import dev.minilake.internal.sql.ast.QueryBody;
+import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.duckdb.DuckRows;
 import dev.minilake.internal.sql.duckdb.DuckRunner;
+import dev.minilake.internal.sql.error.Position;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.session.Cursor;
@@ -29,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -46,6 +54,7 @@ public final class Context {
     private final List<Entry> reads;
     // Each Delta table is at one version for the whole statement.
     private final Map<String, StoredTable> versions = new HashMap<>();
+    private final Map<List<String>, Environment.Relation> provided = new HashMap<>();
     private final Analyzer analyzer;
 
     public Context(
@@ -214,6 +223,9 @@ public final class Context {
                     "using " + table.name().quoted() + " from Databricks SQL: it has DuckDB's own types");
         }
         reads.add(table);
+        if (catalog.storage(table) instanceof FileStorage files) {
+            return files.open(operation, table, zone());
+        }
         return DeltaTables.isDelta(table)
                 ? versions.computeIfAbsent(
                         table.name() + " " + table.doc().text("storage_location"),
@@ -239,6 +251,19 @@ public final class Context {
     /** The value of an expression that reads no column, though it may hold a subquery. */
     public Expr.Literal evaluate(Expr expr) {
         return expr instanceof Expr.Literal literal ? literal : new Expr.Literal(runner().evaluate(expr), expr.type());
+    }
+
+    /** A query of a relation that has no name in the catalog; without {@code items}, of all its columns. */
+    public Query select(List<Expression> items, Environment.Relation from) {
+        List<String> name = List.of(UUID.randomUUID().toString());
+        provided.put(name, from);
+        List<Expression> all = List.of(new Expression.Star(List.of(), List.of(), Position.NONE));
+        return Query.of(QueryBody.Select.of(
+                items.isEmpty() ? all : items, Relation.Table.of(Name.of(name, Position.NONE)), Position.NONE));
+    }
+
+    Environment.@Nullable Relation provided(List<String> name) {
+        return provided.get(name);
     }
 
     /** Starts a query; the cursor reads its rows as they come. */

@@ -30,10 +30,13 @@ public final class DeltaReads {
 
     /** The entry for a name of the form {@code delta.`path`}. */
     static Optional<Entry> atPath(Context context, List<String> name) {
-        boolean path = name.size() == 2
+        return isPath(name) ? Optional.of(context.delta().atPath(name.get(1))) : Optional.empty();
+    }
+
+    static boolean isPath(List<String> name) {
+        return name.size() == 2
                 && "delta".equalsIgnoreCase(name.get(0))
                 && name.get(1).contains("/");
-        return path ? Optional.of(context.delta().atPath(name.get(1))) : Optional.empty();
     }
 
     /** The newest version of a table that must be Delta for the named purpose. */
@@ -70,6 +73,12 @@ public final class DeltaReads {
     }
 
     static Environment.Table relation(StoredTable table) {
+        if (table.entry().columns().isEmpty()) {
+            throw SqlError.of(
+                    "DELTA_READ_TABLE_WITHOUT_COLUMNS",
+                    "The table %s has no columns yet. Write to it with mergeSchema, or add some.",
+                    table.entry().name().quoted());
+        }
         return new Environment.Table(
                 table.entry().name().parts(),
                 table.entry().fields(),

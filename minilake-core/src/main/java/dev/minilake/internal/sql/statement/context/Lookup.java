@@ -9,6 +9,7 @@ import dev.minilake.internal.sql.analyzer.Environment;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.function.Argument;
+import dev.minilake.internal.sql.function.document.Options;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.session.Parameter;
 import dev.minilake.internal.sql.session.Parameters;
@@ -29,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 /** Resolves names for a statement, or for the text of a view or function that it uses. */
 public final class Lookup implements Environment {
     private static final int MAX_NESTING = 100;
-    private static final Set<String> FILE_FORMATS =
-            Set.of("delta", "parquet", "csv", "json", "text", "avro", "orc", "binaryfile", "xml");
-    private static final Set<String> FILE_FUNCTIONS = Set.of("read_files");
 
     private static final Set<String> DELTA_FUNCTIONS = Set.of("delta_scan", "table_changes", "table_changes_by_path");
 
@@ -95,9 +93,9 @@ public final class Lookup implements Environment {
                     kind.noun(),
                     depth);
         }
-        boolean path = kind == Kind.TABLE && parts.size() == 2 && parts.get(1).contains("/");
-        if (path && FILE_FORMATS.contains(ObjectName.fold(parts.get(0)))) {
-            throw SqlError.unsupported("tables named by a path, such as " + SqlError.quote(parts));
+        boolean path = FileReads.isPath(parts) || DeltaReads.isPath(parts);
+        if (kind == Kind.TABLE && path) {
+            throw SqlError.unsupported("this statement on a path, such as " + SqlError.quote(parts));
         }
         List<String> full = new ArrayList<>(List.of(catalog, schema).subList(0, depth - parts.size()));
         full.addAll(parts);
@@ -106,6 +104,12 @@ public final class Lookup implements Environment {
 
     @Override
     public Environment.Relation relation(List<String> name, @Nullable AsOf asOf, Map<String, String> options) {
+        Environment.Relation provided = context.provided(name);
+        if (provided != null) {
+            return provided;
+        } else if (FileReads.isPath(name) && asOf == null) {
+            return FileReads.atPath(context, name, new Options(options, zone()));
+        }
         Entry entry = DeltaReads.atPath(context, name).orElseGet(() -> temporary(Kind.TABLE, name));
         if (entry == null) {
             ObjectName full = qualify(Kind.TABLE, name, home.catalog, home.schema);
@@ -139,10 +143,7 @@ public final class Lookup implements Environment {
         if (DELTA_FUNCTIONS.contains(name)) {
             return DeltaReads.function(context, name, named.isEmpty() ? positional : List.of(), this::table);
         }
-        if (FILE_FUNCTIONS.contains(name)) {
-            throw SqlError.unsupported("the table function " + name);
-        }
-        return null;
+        return "read_files".equals(name) ? FileReads.function(context, positional, named, zone()) : null;
     }
 
     @Override

@@ -47,7 +47,7 @@ final class CreateTables {
     Cursor create(TableStatement.CreateTable create) {
         if (create.temporary()) {
             throw SqlError.unsupported("temporary tables; use a temporary view");
-        } else if (create.external() && create.clauses().location() == null) {
+        } else if (create.external() && location(create.clauses()) == null) {
             throw SqlError.of("CREATE_EXTERNAL_TABLE_WITHOUT_LOCATION", "An EXTERNAL table needs a LOCATION.");
         } else if (create.query() != null && !create.columns().isEmpty()) {
             throw SqlError.of(
@@ -57,9 +57,11 @@ final class CreateTables {
         Query query = create.query();
         inCatalog(create.name(), create.mode(), create.clauses(), draft -> {
             if (query == null) {
+                // Only Delta can hold a table that gets its columns from its first load.
+                Entry placed = context.storages().placed(draft, create.columns().isEmpty());
                 add(
                         create.mode(),
-                        define(draft.withColumns(columns(create)), create.clauses(), create.constraints()),
+                        define(placed.withColumns(columns(create)), create.clauses(), create.constraints()),
                         null);
                 return;
             }
@@ -134,7 +136,7 @@ final class CreateTables {
             return;
         } else if (clauses.rowFilter() != null) {
             throw SqlError.unsupported("row filters");
-        } else if (clauses.location() == null && clauses.format() != null && !"delta".equals(clauses.format())) {
+        } else if (location(clauses) == null && clauses.format() != null && !"delta".equals(clauses.format())) {
             throw SqlError.of(
                     "UC_COMMAND_NOT_SUPPORTED.NON_DELTA_MANAGED_TABLE",
                     "Only Delta is supported for managed tables, not %s.",
@@ -154,17 +156,22 @@ final class CreateTables {
         String format = Objects.requireNonNullElse(clauses.format(), "delta").toUpperCase(Locale.ROOT);
         Entry draft = context.catalog()
                 .draft(Kind.TABLE, name, Doc.of("table_type", "MANAGED", "data_source_format", format));
-        if (clauses.location() != null) {
+        String location = location(clauses);
+        if (location != null) {
             return draft.with("table_type", "EXTERNAL")
                     .with(
                             "storage_location",
-                            context.locations().resolve(clauses.location()).text());
+                            context.locations().resolve(location).text());
         } else if (old.filter(DeltaTables::isDelta).isPresent()) {
             return DeltaTables.managedAt(draft, old.get().doc().text("storage_location"))
                     .with("table_type", old.get().tableType());
         }
         return context.storages()
                 .placed(draft, clauses.format() != null || DeltaTables.asksForDelta(clauses.properties()));
+    }
+
+    private static @Nullable String location(Clauses clauses) {
+        return clauses.location() != null ? clauses.location() : Views.pathOption(clauses.options());
     }
 
     private void add(TableStatement.CreateMode mode, Entry table, @Nullable String rows) {

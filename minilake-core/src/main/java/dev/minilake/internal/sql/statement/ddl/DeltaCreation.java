@@ -52,8 +52,9 @@ final class DeltaCreation {
     }
 
     void create(Entry table, @Nullable String rows) {
-        boolean adopts =
-                rows == null && (table.columns().isEmpty() || (!replace && tables.hasLog(context.operation(), table)));
+        boolean adopts = rows == null
+                && ((table.columns().isEmpty() && !"MANAGED".equals(table.tableType()))
+                        || (!replace && tables.hasLog(context.operation(), table)));
         register(table, () -> {
             if (adopts) {
                 requireSame(table, tables.open(context.operation(), table).entry());

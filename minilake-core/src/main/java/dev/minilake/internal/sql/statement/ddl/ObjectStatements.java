@@ -31,7 +31,7 @@ public final class ObjectStatements {
         } else if (statement instanceof TableStatement.CreateView create) {
             return Views.create(context, create);
         }
-        throw SqlError.unsupported("views over files");
+        return Views.create(context, (TableStatement.CreateFileView) statement);
     }
 
     public static Cursor run(Context context, ObjectStatement statement) {

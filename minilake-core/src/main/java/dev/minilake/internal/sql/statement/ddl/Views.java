@@ -11,11 +11,16 @@ import dev.minilake.internal.sql.ast.Query;
 import dev.minilake.internal.sql.ast.Sourced;
 import dev.minilake.internal.sql.ast.TableStatement;
 import dev.minilake.internal.sql.error.SqlError;
+import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.statement.context.Context;
 import dev.minilake.internal.sql.statement.context.Lookup;
+import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +55,47 @@ public final class Views {
             }
         }
         return Cursor.empty();
+    }
+
+    /** A view over files is one of {@code format.`path` WITH (options)}. */
+    static Cursor create(Context context, TableStatement.CreateFileView create) {
+        String path = pathOption(create.options());
+        if (path == null || !path.contains("/")) {
+            throw SqlError.of("INVALID_OPTIONS.WRONG_VALUE", "A view over files needs OPTIONS (path '/...').");
+        }
+        Map<String, String> options = new LinkedHashMap<>(create.options());
+        options.keySet().removeIf("path"::equalsIgnoreCase);
+        if (!create.columns().isEmpty()) {
+            options.put(
+                    "schema",
+                    DataType.struct(create.columns().stream()
+                                    .map(column ->
+                                            TableDefinitions.column(column).field())
+                                    .toList())
+                            .toString());
+        }
+        StringJoiner with = new StringJoiner(", ", " WITH (", ")").setEmptyValue("");
+        options.forEach((key, value) -> with.add(literal(key) + " = " + literal(value)));
+        String text = "SELECT * FROM " + SqlError.quote(List.of(create.format(), path)) + with;
+        Creation.inSession(
+                context,
+                Kind.TABLE,
+                create.name(),
+                create.mode(),
+                draft -> define(context, draft, new Sourced<>(SqlParser.query(text), text), List.of()));
+        return Cursor.empty();
+    }
+
+    static @Nullable String pathOption(Map<String, String> options) {
+        return options.keySet().stream()
+                .filter("path"::equalsIgnoreCase)
+                .findFirst()
+                .map(options::get)
+                .orElse(null);
+    }
+
+    private static String literal(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
 
     /** The entry as a view of {@code query}, with the given column names or else the query's. */

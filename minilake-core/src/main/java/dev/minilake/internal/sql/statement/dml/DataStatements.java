@@ -27,7 +27,8 @@ public final class DataStatements {
         } else if (statement instanceof DataStatement.Truncate s) {
             return Target.writing(context, "TRUNCATE TABLE", s.table(), null, null, target -> truncate(target, s));
         }
-        throw SqlError.unsupported("COPY INTO");
+        DataStatement.CopyInto copy = (DataStatement.CopyInto) statement;
+        return Target.writing(context, "COPY INTO", copy.table(), null, null, new CopyInto(context, copy)::run);
     }
 
     private static Cursor update(Target target, DataStatement.Update update) {

@@ -22,6 +22,7 @@ import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.statement.context.Context;
 import dev.minilake.internal.sql.statement.context.DeltaDescriptions;
+import dev.minilake.internal.sql.statement.context.FileReads;
 import dev.minilake.internal.sql.statement.context.InformationSchema;
 import dev.minilake.internal.sql.statement.context.Listing;
 import dev.minilake.internal.sql.statement.context.Lookup;
@@ -121,8 +122,8 @@ public final class ShowStatements {
             return DeltaDescriptions.history(context, describe);
         } else if (statement instanceof ShowStatement.DescribeDetail describe) {
             return DeltaDescriptions.detail(context, describe);
-        } else if (statement instanceof ShowStatement.ListFiles) {
-            throw SqlError.unsupported("LIST");
+        } else if (statement instanceof ShowStatement.ListFiles list) {
+            return FileReads.list(context, list);
         }
         throw SqlError.unsupported("SHOW USERS and SHOW GROUPS");
     }
