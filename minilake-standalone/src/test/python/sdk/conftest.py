@@ -1,7 +1,33 @@
 import os
+from urllib.parse import urlsplit
 
 import pytest
+import requests
 from databricks.sdk import WorkspaceClient
+
+# MLflow reads this when it is imported.
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name == "test_routes.py")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def answered():
+    """The method and path of every request that has succeeded so far."""
+    calls = set()
+    send = requests.Session.send
+
+    def recording(session, request, **options):
+        response = send(session, request, **options)
+        if response.ok:
+            calls.add((request.method, urlsplit(request.url).path))
+        return response
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(requests.Session, "send", recording)
+        yield calls
 
 
 @pytest.fixture
@@ -13,9 +39,8 @@ def w():
 
 
 @pytest.fixture
-def sql(w):
+def sql(w, warehouse):
     """Runs a statement that must succeed."""
-    warehouse = next(iter(w.warehouses.list())).id
 
     def run(statement, **options):
         response = w.statement_execution.execute_statement(statement, **{"warehouse_id": warehouse, **options})
@@ -23,3 +48,8 @@ def sql(w):
         return response
 
     return run
+
+
+@pytest.fixture
+def warehouse(w):
+    return next(iter(w.warehouses.list())).id

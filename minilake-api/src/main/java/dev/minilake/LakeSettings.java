@@ -5,6 +5,7 @@ import dev.minilake.jobs.JobExecution;
 import dev.minilake.sql.Dialect;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -12,6 +13,12 @@ import java.util.Optional;
 public interface LakeSettings {
     /** The directory of a durable lake; empty for a temporary one. */
     Optional<Path> dataDirectory();
+
+    /** How long a cluster takes to start, restart or resize. */
+    Duration clusterStartDelay();
+
+    /** How long a cluster takes to terminate. */
+    Duration clusterTerminateDelay();
 
     /** The language of statements. */
     Dialect dialect();

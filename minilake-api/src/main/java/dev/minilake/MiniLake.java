@@ -19,6 +19,7 @@ import dev.minilake.warehouse.Statements;
 import dev.minilake.warehouse.Warehouses;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -112,6 +113,8 @@ public interface MiniLake extends AutoCloseable {
         private List<Path> allowedRoots = List.of(
                 Path.of(System.getProperty("java.io.tmpdir")), Path.of("").toAbsolutePath());
         private Optional<String> memoryLimit = Optional.empty();
+        private Duration clusterStartDelay = Duration.ZERO;
+        private Duration clusterTerminateDelay = Duration.ZERO;
 
         private JobExecution jobExecution = JobExecution.fromEnvironment();
 
@@ -162,6 +165,18 @@ public interface MiniLake extends AutoCloseable {
             return this;
         }
 
+        /** How long a cluster takes to start, restart or resize, on the lake's clock; no time by default. */
+        public Builder clusterStartDelay(Duration delay) {
+            clusterStartDelay = checked(delay);
+            return this;
+        }
+
+        /** How long a cluster takes to terminate, on the lake's clock; no time by default. */
+        public Builder clusterTerminateDelay(Duration delay) {
+            clusterTerminateDelay = checked(delay);
+            return this;
+        }
+
         /** Starts a lake with these settings. */
         public MiniLake start() {
             return ServiceLoader.load(LakeProvider.class, MiniLake.class.getClassLoader())
@@ -170,12 +185,31 @@ public interface MiniLake extends AutoCloseable {
                     .orElseThrow(() -> new MiniLakeException(
                             ErrorCode.INVALID_STATE, "Add dev.minilake:minilake-core to the class path."))
                     .start(new Settings(
-                            jobExecution, dataDirectory, dialect, managedTables, clock, allowedRoots, memoryLimit));
+                            jobExecution,
+                            dataDirectory,
+                            clusterStartDelay,
+                            clusterTerminateDelay,
+                            dialect,
+                            managedTables,
+                            clock,
+                            allowedRoots,
+                            memoryLimit));
+        }
+
+        private static Duration checked(Duration delay) {
+            if (delay.isNegative() || delay.toDays() > 365) {
+                throw new MiniLakeException(
+                        ErrorCode.INVALID_PARAMETER_VALUE,
+                        "A delay must be between zero and a year, not " + delay + ".");
+            }
+            return delay;
         }
 
         private record Settings(
                 JobExecution jobExecution,
                 Optional<Path> dataDirectory,
+                Duration clusterStartDelay,
+                Duration clusterTerminateDelay,
                 Dialect dialect,
                 ManagedTableFormat managedTables,
                 Clock clock,

@@ -15,6 +15,7 @@ final class AdminRoutes {
                 .get("/ready", call -> Doc.of("ready", true, "message", "minilake is ready"));
         routes.under("/_minilake")
                 .get("/services", call -> Doc.of("services", services(routes)))
+                .get("/routes", call -> Doc.of("routes", routes.table()))
                 .post("/reset", call -> {
                     lake.reset();
                     return Doc.of("message", "State reset successfully");

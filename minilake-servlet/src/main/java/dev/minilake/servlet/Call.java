@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import org.slf4j.LoggerFactory;
 /** The arguments of one request. */
 final class Call {
     private static final int MAX_BODY_BYTES = 32 << 20;
+    private static final int MAX_QUERY_DEPTH = 8;
 
     private final HttpServletRequest request;
     private final Address address;
@@ -69,16 +71,54 @@ final class Call {
         return arguments;
     }
 
+    /** The body, the query and the path's variables as one document. Dotted names nest; repeated ones are lists. */
+    Doc fields() {
+        Doc fields = body();
+        for (Map.Entry<String, List<String>> parameter : parameters().entrySet()) {
+            List<String> values = parameter.getValue();
+            fields = nested(
+                    fields,
+                    List.of(parameter.getKey().split("\\.", MAX_QUERY_DEPTH)),
+                    values.size() == 1 ? values.get(0) : values);
+        }
+        for (int i = 0; i < template.size(); i++) {
+            String segment = template.get(i);
+            if (segment.startsWith("{")) {
+                fields = fields.with(
+                        segment.substring(1, segment.length() - 1),
+                        address.path().get(i));
+            }
+        }
+        return fields;
+    }
+
+    private static Doc nested(Doc doc, List<String> path, Object value) {
+        String name = path.get(0);
+        return doc.with(
+                name,
+                path.size() == 1
+                        ? value
+                        : nested(doc.findDoc(name).orElse(Doc.EMPTY), path.subList(1, path.size()), value));
+    }
+
     Doc query() {
-        Map<String, String> parameters = new LinkedHashMap<>();
+        Map<String, String> last = new LinkedHashMap<>();
+        parameters().forEach((name, values) -> last.put(name, values.get(values.size() - 1)));
+        return Doc.from(last);
+    }
+
+    private Map<String, List<String>> parameters() {
+        Map<String, List<String>> parameters = new LinkedHashMap<>();
         for (String pair :
                 Objects.requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
             int equals = pair.indexOf('=');
             if (equals > 0 && equals < pair.length() - 1) {
-                parameters.put(Address.decode(pair.substring(0, equals)), Address.decode(pair.substring(equals + 1)));
+                parameters
+                        .computeIfAbsent(Address.decode(pair.substring(0, equals)), name -> new ArrayList<>())
+                        .add(Address.decode(pair.substring(equals + 1)));
             }
         }
-        return Doc.from(parameters);
+        return parameters;
     }
 
     /** The body as it arrives. */

@@ -36,6 +36,9 @@ public final class MiniLakeServlet extends HttpServlet {
     /** The init-param with the allowed host names, comma-separated; by default {@code MINILAKE_ALLOWED_HOSTS}. */
     public static final String ALLOWED_HOSTS = "allowed-hosts";
 
+    /** The init-param with the services to serve, comma-separated; by default {@code MINILAKE_SERVICES}, else all. */
+    public static final String SERVICES = "services";
+
     private static final long serialVersionUID = 1L;
 
     private final transient @Nullable MiniLake givenLake;
@@ -60,7 +63,14 @@ public final class MiniLakeServlet extends HttpServlet {
     public void init() {
         BrowserGuard guard = new BrowserGuard(
                 setting(CORS_ORIGINS, "MINILAKE_CORS_ORIGINS"), setting(ALLOWED_HOSTS, "MINILAKE_ALLOWED_HOSTS"));
-        api = new RestApi(givenLake != null ? givenLake : startLake(), guard);
+        MiniLake lake = givenLake != null ? givenLake : startLake();
+        try {
+            api = new RestApi(lake, guard, setting(SERVICES, "MINILAKE_SERVICES"));
+        } finally {
+            if (api == null && givenLake == null) {
+                lake.close();
+            }
+        }
     }
 
     @Override

@@ -14,7 +14,7 @@ final class RestApi {
     private final BrowserGuard guard;
     private final Routes routes = new Routes();
 
-    RestApi(MiniLake lake, BrowserGuard guard) {
+    RestApi(MiniLake lake, BrowserGuard guard, String services) {
         this.lake = lake;
         this.guard = guard;
         AdminRoutes.add(routes, lake);
@@ -27,8 +27,14 @@ final class RestApi {
         StatementRoutes.add(routes, lake.statements(), lake.settings().clock());
         DriverRoutes.add(routes, lake);
         QueryRoutes.add(routes, lake.queries());
+        SqlObjectRoutes.add(routes, lake);
+        UnityRoutes.add(routes, lake);
+        ComputeRoutes.add(routes, lake);
+        MlflowRoutes.add(routes, lake);
+        SetupRoutes.add(routes, lake);
         JobRoutes.add(routes, lake.jobs());
         SecretRoutes.add(routes, lake.secrets());
+        routes.limitTo(services);
     }
 
     MiniLake lake() {
@@ -68,6 +74,7 @@ final class RestApi {
                     ErrorCode.NOT_IMPLEMENTED,
                     "MiniLake does not implement " + verb + " /" + String.join("/", address.path()) + ".");
         }
+        routes.requireServed(route);
         Call call = new Call(request, address, route.template());
         if (route.streamed()) {
             try {

@@ -1,6 +1,8 @@
 package dev.minilake.servlet;
 
 import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -21,7 +23,7 @@ final class Routes {
     private static final String REST = "{...}";
 
     /** What answers a verb on a path. A {@code streamed} route reads the body itself. */
-    record Route(List<String> template, boolean streamed, Function<Call, Reply> handler) {}
+    record Route(String service, List<String> template, boolean streamed, Function<Call, Reply> handler) {}
 
     private static final class Node {
         final Map<String, Node> children = new HashMap<>();
@@ -30,16 +32,50 @@ final class Routes {
 
     private final Node root = new Node();
     private final Set<String> services = new TreeSet<>();
+    private final List<Doc> table = new ArrayList<>();
 
     /** Starts the routes of a service, each of them served under every prefix. */
     Group service(String name, String... prefixes) {
         services.add(name);
-        return new Group(List.of(prefixes));
+        return new Group(name, List.of(prefixes), true);
     }
 
     /** Starts routes that belong to no service. */
     Group under(String... prefixes) {
-        return new Group(List.of(prefixes));
+        return new Group("", List.of(prefixes), true);
+    }
+
+    /** Keeps only the services in a comma-separated list, unless that is empty. */
+    void limitTo(String names) {
+        List<String> wanted = Arrays.stream(names.split(","))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList();
+        for (String name : wanted) {
+            if (!services.contains(name)) {
+                throw new MiniLakeException(
+                        ErrorCode.INVALID_PARAMETER_VALUE,
+                        "There is no service '" + name + "'. The services are " + services + ".");
+            }
+        }
+        if (!wanted.isEmpty()) {
+            services.retainAll(wanted);
+        }
+    }
+
+    void requireServed(Route route) {
+        if (!route.service.isEmpty() && !services.contains(route.service)) {
+            throw new MiniLakeException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "The service " + route.service + " is not among those of MINILAKE_SERVICES.");
+        }
+    }
+
+    /** The routes of the services that are served, each with its paths under every prefix. */
+    List<Doc> table() {
+        return table.stream()
+                .filter(route -> services.contains(route.text("service")))
+                .toList();
     }
 
     List<String> services() {
@@ -72,10 +108,19 @@ final class Routes {
 
     /** Routes with the same prefixes. */
     final class Group {
+        private final String service;
         private final List<String> prefixes;
+        private final boolean executes;
 
-        private Group(List<String> prefixes) {
+        private Group(String service, List<String> prefixes, boolean executes) {
+            this.service = service;
             this.prefixes = prefixes;
+            this.executes = executes;
+        }
+
+        /** The same prefixes, for routes whose resources are kept but have no effect. */
+        Group storedOnly() {
+            return new Group(service, prefixes, false);
         }
 
         Group get(String path, Function<Call, Doc> handler) {
@@ -112,17 +157,20 @@ final class Routes {
         }
 
         private Group add(String verb, String path, boolean streamed, Function<Call, Reply> handler) {
+            List<String> paths = new ArrayList<>();
             for (String prefix : prefixes) {
+                paths.add(prefix + path);
                 List<String> template = segments(prefix + path);
                 Node node = root;
                 for (String segment : template) {
                     String variable = segment.endsWith("...}") ? REST : VARIABLE;
                     node = node.children.computeIfAbsent(segment.startsWith("{") ? variable : segment, s -> new Node());
                 }
-                if (node.routesByVerb.put(verb, new Route(template, streamed, handler)) != null) {
+                if (node.routesByVerb.put(verb, new Route(service, template, streamed, handler)) != null) {
                     throw new IllegalStateException("Two routes for " + verb + " " + prefix + path);
                 }
             }
+            table.add(Doc.of("service", service, "method", verb, "paths", paths, "executes", executes));
             return this;
         }
     }

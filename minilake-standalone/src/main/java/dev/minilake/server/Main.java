@@ -7,6 +7,7 @@ import dev.minilake.jobs.JobExecution;
 import dev.minilake.sql.Dialect;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
@@ -95,6 +96,21 @@ final class Main {
                 .paramLabel("WRITER")
                 .initialValue(DeltaWrites.NATIVE)
                 .build());
+        spec.addOption(option("--services", "MINILAKE_SERVICES", "Serve only these, comma-separated. Default: all.")
+                .type(String.class)
+                .paramLabel("NAMES")
+                .initialValue("")
+                .build());
+        spec.addOption(option("--cluster-start-delay", "MINILAKE_CLUSTER_START_DELAY", "Default: 0.")
+                .type(double.class)
+                .paramLabel("SECONDS")
+                .initialValue(0.0)
+                .build());
+        spec.addOption(option("--cluster-terminate-delay", "MINILAKE_CLUSTER_TERMINATE_DELAY", "Default: 0.")
+                .type(double.class)
+                .paramLabel("SECONDS")
+                .initialValue(0.0)
+                .build());
         spec.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)
                 .description("Show this help.")
@@ -119,6 +135,7 @@ final class Main {
         Path directory = spec.findOption("--data-dir").getValue();
         try {
             MiniLakeServer.Builder server = MiniLakeServer.builder()
+                    .services(spec.findOption("--services").<String>getValue())
                     .host(spec.findOption("--host").getValue())
                     .port(spec.findOption("--port").getValue());
             MiniLake lake = startLake(spec);
@@ -145,12 +162,18 @@ final class Main {
                         .filter(root -> !root.isBlank())
                         .map(root -> Path.of(root.strip()))
                         .toArray(Path[]::new)));
+        lake.clusterStartDelay(seconds(spec, "--cluster-start-delay"));
+        lake.clusterTerminateDelay(seconds(spec, "--cluster-terminate-delay"));
         lake.managedTables(spec.findOption("--managed-tables").getValue());
         JobExecution jobs = JobExecution.fromEnvironment()
                 .withDeltaWritesInSpark(spec.findOption("--delta-writes").getValue() == DeltaWrites.SPARK);
         String master = spec.findOption("--spark-master").getValue();
         return lake.jobExecution(master == null ? jobs : jobs.withSparkMaster(master))
                 .start();
+    }
+
+    private static Duration seconds(CommandSpec spec, String flag) {
+        return Duration.ofMillis(Math.round(1000 * spec.findOption(flag).<Double>getValue()));
     }
 
     private static void printBanner(MiniLakeServer server, String storage, PrintWriter out) {

@@ -140,6 +140,12 @@ public final class MiniLakeServer implements AutoCloseable {
             return this;
         }
 
+        /** Serves only these services, such as {@code jobs}; by default {@code MINILAKE_SERVICES}, else all. */
+        public Builder services(String... names) {
+            initParameters.put(MiniLakeServlet.SERVICES, String.join(",", names));
+            return this;
+        }
+
         /** Starts the server, which answers as soon as this returns. */
         public MiniLakeServer start() {
             InetAddress address = address();

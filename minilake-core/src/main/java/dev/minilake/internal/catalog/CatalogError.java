@@ -24,7 +24,7 @@ public final class CatalogError extends MiniLakeException {
             case CATALOG -> ErrorCode.CATALOG_DOES_NOT_EXIST;
             case SCHEMA -> ErrorCode.SCHEMA_DOES_NOT_EXIST;
             case TABLE -> ErrorCode.TABLE_DOES_NOT_EXIST;
-            case VOLUME, FUNCTION -> ErrorCode.RESOURCE_DOES_NOT_EXIST;
+            case VOLUME, FUNCTION, MODEL -> ErrorCode.RESOURCE_DOES_NOT_EXIST;
         };
         String message = kind.title() + " '" + name + "' does not exist.";
         return new CatalogError(code, message, missing(kind, name.quoted()));
@@ -38,7 +38,7 @@ public final class CatalogError extends MiniLakeException {
             case SCHEMA -> SqlError.of("SCHEMA_NOT_FOUND", "The schema %s %s", shown, advice);
             case TABLE -> SqlError.of("TABLE_OR_VIEW_NOT_FOUND", "The table or view %s %s", shown, advice);
             case VOLUME -> SqlError.of("UC_VOLUME_NOT_FOUND", "Volume %s does not exist.", shown);
-            case FUNCTION -> SqlError.of("ROUTINE_NOT_FOUND", "The routine %s %s", shown, advice);
+            case FUNCTION, MODEL -> SqlError.of("ROUTINE_NOT_FOUND", "The routine %s %s", shown, advice);
         };
     }
 
@@ -47,11 +47,11 @@ public final class CatalogError extends MiniLakeException {
             case CATALOG -> ErrorCode.CATALOG_ALREADY_EXISTS;
             case SCHEMA -> ErrorCode.SCHEMA_ALREADY_EXISTS;
             case TABLE -> ErrorCode.TABLE_ALREADY_EXISTS;
-            case VOLUME, FUNCTION -> ErrorCode.RESOURCE_ALREADY_EXISTS;
+            case VOLUME, FUNCTION, MODEL -> ErrorCode.RESOURCE_ALREADY_EXISTS;
         };
         String errorClass = switch (kind) {
             case TABLE -> "TABLE_OR_VIEW_ALREADY_EXISTS";
-            case FUNCTION -> "ROUTINE_ALREADY_EXISTS";
+            case FUNCTION, MODEL -> "ROUTINE_ALREADY_EXISTS";
             case CATALOG, SCHEMA, VOLUME -> kind + "_ALREADY_EXISTS";
         };
         return new CatalogError(

@@ -88,7 +88,7 @@ public final class CatalogService {
                     case VOLUME ->
                         doc.withDefault("volume_type", "MANAGED")
                                 .withDefault("storage_location", "s3://minilake/volumes/" + id);
-                    case TABLE, FUNCTION -> doc;
+                    case TABLE, FUNCTION, MODEL -> doc;
                 });
     }
 

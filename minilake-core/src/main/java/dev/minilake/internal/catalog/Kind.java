@@ -8,7 +8,8 @@ public enum Kind {
     SCHEMA(2, "schema_id"),
     TABLE(3, "table_id"),
     VOLUME(3, "volume_id"),
-    FUNCTION(3, "function_id");
+    FUNCTION(3, "function_id"),
+    MODEL(3, "id");
 
     final int depth;
     final String idField;

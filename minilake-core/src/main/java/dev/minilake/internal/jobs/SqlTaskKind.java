@@ -3,6 +3,7 @@ package dev.minilake.internal.jobs;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.alerts.AlertEvaluator;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.sql.session.Sessions;
 import dev.minilake.internal.store.Fields;
@@ -14,17 +15,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Runs the statements of a saved query or of a file. */
+/** Runs the statements of a saved query or of a file, or evaluates an alert. */
 public final class SqlTaskKind implements TaskKind {
     private final Sessions sessions;
     private final Warehouses warehouses;
     private final SavedQueries queries;
+    private final AlertEvaluator alerts;
     private final TaskFiles files;
 
-    public SqlTaskKind(Sessions sessions, Warehouses warehouses, SavedQueries queries, TaskFiles files) {
+    public SqlTaskKind(
+            Sessions sessions, Warehouses warehouses, SavedQueries queries, AlertEvaluator alerts, TaskFiles files) {
         this.sessions = sessions;
         this.warehouses = warehouses;
         this.queries = queries;
+        this.alerts = alerts;
         this.files = files;
     }
 
@@ -44,11 +48,18 @@ public final class SqlTaskKind implements TaskKind {
             throw Fields.invalid("A sql_task must have exactly one of query, file, alert and dashboard.");
         }
         settings.findDoc("query").ifPresent(query -> query.text("query_id"));
+        settings.findDoc("alert").ifPresent(alert -> alert.text("alert_id"));
         settings.findDoc("file").ifPresent(file -> file.text("path"));
     }
 
     @Override
     public Doc run(Doc settings, Attempt attempt) {
+        if (settings.has("alert")) {
+            String warehouse = warehouses.start(settings.text("warehouse_id")).id();
+            Doc outcome = alerts.evaluate(
+                    settings.text("alert", "alert_id"), attempt.parameters(), attempt.cancellation()::during);
+            return Doc.of("sql_output", Doc.of("alert_output", outcome.with("warehouse_id", warehouse)));
+        }
         Doc query = query(settings, attempt);
         String warehouseId = warehouses.start(settings.text("warehouse_id")).id();
         Map<String, String> parameters = defaults(query);
@@ -71,7 +82,7 @@ public final class SqlTaskKind implements TaskKind {
             return Doc.of("query_text", files.text(path.startsWith("/Workspace/") ? path : "/Workspace" + path));
         } else if (!settings.has("query")) {
             throw new MiniLakeException(
-                    ErrorCode.NOT_IMPLEMENTED, "MiniLake runs a sql_task only of a query or a file.");
+                    ErrorCode.NOT_IMPLEMENTED, "MiniLake runs a sql_task only of a query, a file or an alert.");
         }
         SavedQuery saved = queries.get(settings.text("query", "query_id"));
         if (!saved.doc().text("lifecycle_state").equals("ACTIVE")) {

@@ -12,9 +12,15 @@ import dev.minilake.files.Dbfs;
 import dev.minilake.files.VolumeFiles;
 import dev.minilake.files.Workspace;
 import dev.minilake.identity.Identity;
+import dev.minilake.internal.admin.AdminKinds;
+import dev.minilake.internal.alerts.AlertEvaluator;
+import dev.minilake.internal.alerts.AlertKinds;
 import dev.minilake.internal.catalog.CatalogService;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.Metastore;
+import dev.minilake.internal.compute.Commands;
+import dev.minilake.internal.compute.ComputeKinds;
+import dev.minilake.internal.dashboards.Dashboards;
 import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.delta.ManagedTables;
 import dev.minilake.internal.engine.Engine;
@@ -34,6 +40,8 @@ import dev.minilake.internal.jobs.TaskFiles;
 import dev.minilake.internal.jobs.TaskKind;
 import dev.minilake.internal.jobs.WorkspaceAddress;
 import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.mlflow.MlflowKinds;
+import dev.minilake.internal.pipelines.Pipelines;
 import dev.minilake.internal.resource.ResourceContext;
 import dev.minilake.internal.resource.ResourceKind;
 import dev.minilake.internal.resource.ResourceRegistry;
@@ -51,8 +59,10 @@ import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Ids;
 import dev.minilake.internal.store.LakeDirectory;
 import dev.minilake.internal.store.Lifecycle;
+import dev.minilake.internal.unity.UnityKinds;
 import dev.minilake.internal.warehouse.SavedQueryService;
 import dev.minilake.internal.warehouse.StatementService;
+import dev.minilake.internal.warehouse.WarehouseKinds;
 import dev.minilake.internal.warehouse.WarehouseService;
 import dev.minilake.internal.workspace.WorkspaceService;
 import dev.minilake.jobs.Jobs;
@@ -88,6 +98,8 @@ final class Lake implements MiniLake {
     private final WarehouseService warehouses;
     private final StatementService statements;
     private final SavedQueryService queries;
+    private final AlertEvaluator alerts;
+    private final Commands commands;
     private final ResourceRegistry resources;
     private final JobService jobs;
     private final SecretService secrets;
@@ -135,9 +147,11 @@ final class Lake implements MiniLake {
         warehouses = register(new WarehouseService(store, ids));
         statements = register(new StatementService(warehouses, routed, directory, ids, clock, this::caller));
         queries = new SavedQueryService(store, warehouses, ids, clock);
+        alerts = new AlertEvaluator(store, sessions, queries, clock);
+        commands = register(new Commands(routed, ids));
         resources = new ResourceRegistry(() -> resourceKinds(new ResourceContext(store, ids, clock, this::caller)));
         List<TaskKind> kinds = new ArrayList<>(new CodeTasks(processes, forTasks).kinds());
-        kinds.add(new SqlTaskKind(routed, warehouses, queries, taskFiles));
+        kinds.add(new SqlTaskKind(routed, warehouses, queries, alerts, taskFiles));
         jobs = register(new JobService(store, kinds, clock, secrets::redact, address));
     }
 
@@ -280,9 +294,17 @@ final class Lake implements MiniLake {
         return Ids.USER_NAME;
     }
 
-    @SuppressWarnings("UnusedVariable")
     private List<ResourceKind> resourceKinds(ResourceContext context) {
         List<ResourceKind> kinds = new ArrayList<>();
+        kinds.addAll(ComputeKinds.all(context, settings, commands));
+        kinds.addAll(UnityKinds.all(context, engine, catalog, sessions, identity.workspaceId()));
+        kinds.addAll(WarehouseKinds.all(context, warehouses, queries));
+        kinds.addAll(AlertKinds.all(context, alerts, queries, warehouses));
+        kinds.addAll(Dashboards.all(context));
+        kinds.addAll(MlflowKinds.all(context, dbfs));
+        kinds.addAll(AdminKinds.all(context));
+        kinds.add(Pipelines.kind(context));
+        kinds.add(statements.history().kind());
         return kinds;
     }
 

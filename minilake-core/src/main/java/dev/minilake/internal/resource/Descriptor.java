@@ -5,11 +5,14 @@ import dev.minilake.ErrorCode;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Fields;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +49,12 @@ public final class Descriptor {
     final List<BiConsumer<Doc, Doc>> onChange = new ArrayList<>();
     final List<BiConsumer<Doc, Boolean>> onDelete = new ArrayList<>();
     BiPredicate<Doc, Doc> filter = (arguments, doc) -> true;
+
+    @Nullable
+    Function<Doc, Comparator<Doc>> order;
+
+    @Nullable
+    BiFunction<Doc, List<Doc>, List<Doc>> search;
 
     private Descriptor(String kind, String noun) {
         this.kind = kind;
@@ -152,6 +161,11 @@ public final class Descriptor {
         return this;
     }
 
+    /** Fields that only the server reads and writes. */
+    public Descriptor hidden(String... fields) {
+        return serverSet(fields).writeOnly(fields);
+    }
+
     /** A field that the server sets once. */
     public Descriptor created(String field, Supplier<?> value) {
         return serverSet(field).onCreate(doc -> doc.with(field, value.get()));
@@ -208,6 +222,18 @@ public final class Descriptor {
     /** A listing's argument of this name selects the documents whose field has one of its values. */
     public Descriptor filterBy(String field) {
         return filter((arguments, doc) -> Listings.allows(arguments, doc.get(field), field));
+    }
+
+    /** Listings take MLflow's {@code filter} and {@code order_by}, whose names refer to stored documents. */
+    public Descriptor searched(SearchFilter.Vocabulary vocabulary, Comparator<Doc> ties) {
+        search = (arguments, docs) -> SearchFilter.search(docs.stream().sorted(ties), arguments, vocabulary);
+        return this;
+    }
+
+    /** The order of a listing with some arguments, as clients see it; by default that of the ids. */
+    public Descriptor order(Function<Doc, Comparator<Doc>> comparators) {
+        order = comparators;
+        return this;
     }
 
     private Descriptor each(String[] fields, BiConsumer<Doc, String[]> rule) {

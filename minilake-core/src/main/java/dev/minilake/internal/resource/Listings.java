@@ -44,7 +44,12 @@ public final class Listings {
     /** Whether {@code value} is among those of a list argument, or the argument is absent. */
     public static boolean allows(Doc arguments, @Nullable Object value, String... path) {
         List<String> wanted = many(arguments, path);
-        return wanted.isEmpty() || wanted.contains(String.valueOf(value));
+        return wanted.isEmpty()
+                || wanted.stream()
+                        .anyMatch(
+                                value instanceof Boolean
+                                        ? value.toString()::equalsIgnoreCase
+                                        : String.valueOf(value)::equals);
     }
 
     public static <T> List<T> plus(List<T> items, T item) {

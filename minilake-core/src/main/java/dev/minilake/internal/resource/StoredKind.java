@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The resources that a {@link Descriptor} describes. Each method and each operation is one transaction. */
@@ -58,13 +59,17 @@ public final class StoredKind extends ResourceKind {
 
     @Override
     public List<Doc> list(Doc filter) {
-        return stored(doc -> rules.filter.test(filter, doc)).stream()
-                .map(this::show)
-                .toList();
+        List<Doc> matching = stored(doc -> rules.filter.test(filter, doc));
+        Stream<Doc> found = (rules.search == null ? matching : rules.search.apply(filter, matching))
+                .stream().map(this::show);
+        return (rules.order == null ? found : found.sorted(rules.order.apply(filter))).toList();
     }
 
     @Override
     public Page<Doc> list(Doc filter, PageRequest page) {
+        if (rules.order != null || rules.search != null) {
+            return super.list(filter, page);
+        }
         return Paging.page(documents.view(), doc -> rules.filter.test(filter, doc), page, PAGE_SIZE)
                 .map(this::show);
     }
@@ -103,7 +108,8 @@ public final class StoredKind extends ResourceKind {
     /** The document as stored, with its write-only fields; fails if it does not exist. */
     public Doc stored(String id) {
         return findStored(id)
-                .orElseThrow(() -> new MiniLakeException(rules.missingCode, rules.noun + " " + id + " does not exist."));
+                .orElseThrow(
+                        () -> new MiniLakeException(rules.missingCode, rules.noun + " " + id + " does not exist."));
     }
 
     public Optional<Doc> findStored(String id) {
@@ -172,7 +178,9 @@ public final class StoredKind extends ResourceKind {
         }
         for (String field : rules.unique) {
             Object value = doc.get(field);
-            if (value != null && where(field, value).stream().anyMatch(other -> !idOf(other).equals(oldId))) {
+            if (value != null
+                    && where(field, value).stream()
+                            .anyMatch(other -> !idOf(other).equals(oldId))) {
                 throw exists(field, value);
             }
         }

@@ -46,6 +46,7 @@ public final class StatementService implements Statements, Lifecycle {
     private final ChunkStore chunks;
     private final Ids ids;
     private final Clock clock;
+    private final QueryHistory history;
     private final Workers workers = new Workers("minilake-statement");
     private final Map<String, StatementRun> runs = new ConcurrentHashMap<>();
     // Both are oldest first, and guarded by this.
@@ -65,6 +66,7 @@ public final class StatementService implements Statements, Lifecycle {
         this.chunks = new ChunkStore(() -> directory.scratch("results"));
         this.ids = ids;
         this.clock = clock;
+        this.history = new QueryHistory(clock, caller);
         this.driverSessions = new DriverSessions(
                 clock,
                 caller,
@@ -123,6 +125,10 @@ public final class StatementService implements Statements, Lifecycle {
         return find(id).chunk(index);
     }
 
+    public QueryHistory history() {
+        return history;
+    }
+
     @Override
     public Statement await(String id, Duration timeout) {
         StatementRun run = find(id);
@@ -175,6 +181,7 @@ public final class StatementService implements Statements, Lifecycle {
         synchronized (this) {
             runs.values().forEach(StatementRun::close);
             runs.clear();
+            history.clear();
             readable.clear();
             closed.clear();
         }
@@ -194,7 +201,9 @@ public final class StatementService implements Statements, Lifecycle {
         warehouses.start(request.warehouseId());
         Session session = sessionOf(request);
         Underway work = new Underway(session, session.prepare(request.statement(), request.parameters()), false);
-        return register(request.warehouseId(), request.sessionId(), request.result(), work);
+        StatementRun run = register(request.warehouseId(), request.sessionId(), request.result(), work);
+        history.started(run.id, run.warehouseId, request.statement(), run::view);
+        return run;
     }
 
     private StatementRun register(
@@ -229,6 +238,7 @@ public final class StatementService implements Statements, Lifecycle {
 
     /** Closed statements are forgotten first, so that a result which is being read outlasts any number of them. */
     private synchronized void remember(StatementRun run) {
+        history.ended(run.id, run.view());
         if (run.isClosed()) {
             closed.add(run);
         } else {

@@ -73,7 +73,16 @@ public final class Lookup implements Environment {
         };
         Home home = new Home(state.catalog(), state.schema(), state.zone());
         Entry defined = define.apply(new Lookup(context, home, List.of(draft), note));
-        return defined.withDetail(
+        return withHome(defined, home, used);
+    }
+
+    /** An object that no session defined: the names in its text are relative to its own schema. */
+    public static Entry inOwnSchema(Entry entry) {
+        return withHome(entry, new Home(entry.name().catalog(), entry.name().schema(), ZoneId.of("UTC")), Set.of());
+    }
+
+    private static Entry withHome(Entry entry, Home home, Set<String> used) {
+        return entry.withDetail(
                 "home",
                 Doc.of("catalog", home.catalog, "schema", home.schema, "time_zone", home.zone.getId(), "uses", used));
     }

@@ -5,6 +5,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.catalog.TypeJson;
 import dev.minilake.internal.sql.analyzer.Environment;
+import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.util.ArrayList;
@@ -54,6 +55,9 @@ public record SqlFunction(Entry entry) {
     }
 
     Environment.Routine routine(Environment home) {
+        if (!"SQL".equals(entry.doc().get("routine_body"))) {
+            throw SqlError.unsupported("the function " + entry.name().quoted() + ", which is not written in SQL");
+        }
         return routine(result(), isTable(), home);
     }
 

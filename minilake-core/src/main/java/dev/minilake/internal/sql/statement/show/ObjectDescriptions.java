@@ -34,6 +34,7 @@ final class ObjectDescriptions {
             case CATALOG -> catalog(entry, describe.extended());
             case SCHEMA -> schema(entry, describe.extended());
             case VOLUME -> volume(entry);
+            case MODEL -> throw SqlError.unsupported("describing a model");
             case FUNCTION -> function(new SqlFunction(entry), describe.extended());
             case TABLE -> TableDescription.columns(entry.fields());
         };
