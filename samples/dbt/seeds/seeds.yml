@@ -1,0 +1,5 @@
+seeds:
+  - name: order_events
+    config:
+      column_types:
+        amount: decimal(10,2)

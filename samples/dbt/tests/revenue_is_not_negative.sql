@@ -1,0 +1,1 @@
+select * from {{ ref('revenue') }} where paid < 0
