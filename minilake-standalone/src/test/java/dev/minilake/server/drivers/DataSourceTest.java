@@ -7,6 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.minilake.MiniLake;
 import java.sql.Connection;
 import java.sql.Date;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -75,6 +76,18 @@ class DataSourceTest extends JdbcContract {
 
         assertThatThrownBy(connection::rollback).isInstanceOf(SQLFeatureNotSupportedException.class);
         assertThat(query("SELECT * FROM t")).containsExactly("1");
+    }
+
+    @Test
+    void collectionsAreBoundAndRead() throws SQLException {
+        PreparedStatement query = connection.prepareStatement("SELECT ?, ?");
+        query.setObject(1, List.of(1, 2));
+        query.setObject(2, Map.of("k", "v"));
+        ResultSet rows = query.executeQuery();
+
+        assertThat(rows.next()).isTrue();
+        assertThat(List.of(rows.getObject(1, List.class), rows.getObject(2, Map.class)))
+                .isEqualTo(List.of(List.of(1, 2), Map.of("k", "v")));
     }
 
     @Test

@@ -5,10 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.minilake.MiniLake;
 import dev.minilake.server.MiniLakeServer;
+import dev.minilake.sql.Dialect;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Struct;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -61,6 +67,40 @@ class DatabricksJdbcIT {
 
             assertThat(columns.getColumnName(1)).isEqualTo("n");
             assertThat(columns.getColumnType(1)).isEqualTo(java.sql.Types.BIGINT);
+        }
+    }
+
+    @Test
+    void nestedValuesCanBeJavaObjects() throws SQLException {
+        try (MiniLakeServer server = MiniLakeServer.start()) {
+            for (String url : List.of(server.jdbcUrl(), overRest(server.jdbcUrl()))) {
+                try (Connection connection = DriverManager.getConnection(url + ";EnableComplexDatatypeSupport=1")) {
+                    ResultSet rows = connection
+                            .createStatement()
+                            .executeQuery("SELECT array(1, NULL), map('k', 2), named_struct('a', 'x')");
+
+                    assertThat(rows.next()).isTrue();
+                    assertThat((Object[]) rows.getArray(1).getArray()).containsExactly(1, null);
+                    assertThat(new HashMap<Object, Object>((Map<?, ?>) rows.getObject(2)))
+                            .isEqualTo(Map.of("k", 2));
+                    assertThat(((Struct) rows.getObject(3)).getAttributes()).containsExactly("x");
+                }
+            }
+        }
+    }
+
+    @Test
+    void tablesAreListedInTheDuckDbDialect() throws SQLException {
+        try (MiniLake lake = MiniLake.builder().dialect(Dialect.DUCKDB).start();
+                MiniLakeServer server = MiniLakeServer.start(lake);
+                Connection connection = DriverManager.getConnection(overRest(server.jdbcUrl()))) {
+            connection.createStatement().execute("CREATE TABLE t (id INTEGER)");
+
+            assertThat(JdbcContract.read(
+                            connection.getMetaData().getColumns("main", "default", "%", null),
+                            "TABLE_NAME",
+                            "COLUMN_NAME"))
+                    .containsExactly("t|id");
         }
     }
 

@@ -1,15 +1,15 @@
 package dev.minilake.server.drivers;
 
-import dev.minilake.server.MiniLakeServer;
-import dev.minilake.Doc;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Files;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.minilake.Doc;
+import dev.minilake.server.MiniLakeServer;
 import dev.minilake.server.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -28,7 +28,14 @@ class OtherDriversIT {
 
     @Test
     void thePythonConnectorAndSqlAlchemyWork() throws Exception {
-        assertThat(run(installed("drivers/bin/python"), "-m", "pytest", "-q", "--tb=native", "-p", "no:cacheprovider",
+        assertThat(run(
+                        installed("drivers/bin/python"),
+                        "-m",
+                        "pytest",
+                        "-q",
+                        "--tb=native",
+                        "-p",
+                        "no:cacheprovider",
                         "minilake-standalone/src/test/python/drivers"))
                 .contains(" passed")
                 .doesNotContain(" skipped");
@@ -48,18 +55,21 @@ class OtherDriversIT {
         assertThat(rows("SELECT order_id, status FROM shop.orders")).containsExactly("[1, open]", "[2, paid]");
 
         assertThat(dbt("build")).contains("PASS=11 WARN=0 ERROR=0 SKIP=0");
-        assertThat(rows("SELECT order_id, status FROM shop.orders")).containsExactly("[1, paid]", "[2, paid]", "[3, paid]");
+        assertThat(rows("SELECT order_id, status FROM shop.orders"))
+                .containsExactly("[1, paid]", "[2, paid]", "[3, paid]");
         assertThat(rows("SELECT * FROM shop.revenue")).containsExactly("[Café Nord, 20.00]", "[O'Brien Tools, 15.75]");
         assertThat(rows("SELECT order_id, status, date(dbt_valid_to) FROM shop.order_history"))
                 .containsExactly("[1, open, 2024-01-02]", "[1, paid, null]", "[2, paid, null]", "[3, paid, null]");
         assertThat(rows("SELECT operation FROM (DESCRIBE HISTORY shop.orders)")).contains("[MERGE]");
 
         dbt("docs", "generate");
-        Doc nodes = Doc.parse(Files.readString(directory.resolve("catalog.json"))).doc("nodes");
+        Doc nodes =
+                Doc.parse(Files.readString(directory.resolve("catalog.json"))).doc("nodes");
         assertThat(nodes.keys()).hasSize(6);
         assertThat(nodes.text("model.shop.known_events", "metadata", "type")).isEqualToIgnoringCase("view");
         assertThat(nodes.text("model.shop.orders", "columns", "amount", "type")).isEqualTo("decimal(10,2)");
-        assertThat(server.lake().tables().get("main.shop.orders").doc().text("comment")).isEqualTo("Each order's latest state.");
+        assertThat(server.lake().tables().get("main.shop.orders").doc().text("comment"))
+                .isEqualTo("Each order's latest state.");
     }
 
     private String dbt(String... arguments) throws Exception {
@@ -75,12 +85,17 @@ class OtherDriversIT {
                 "MINILAKE_URL", server.url(),
                 "MINILAKE_WAREHOUSE", server.lake().warehouses().list().get(0).id(),
                 "NODE_PATH", TOOLS.resolve("node/node_modules").toString(),
-                "DO_NOT_TRACK", "1");
+                "DO_NOT_TRACK", "1",
+                // dbt puts https:// before its host for one probe, which this keeps on the test's own server.
+                "https_proxy", server.url());
         return Programs.run(Programs.ROOT, variables, List.of(command));
     }
 
     private List<String> rows(String query) {
-        return server.lake().sql().query(query).list().stream().map(row -> row.values().toString()).sorted().toList();
+        return server.lake().sql().query(query).list().stream()
+                .map(row -> row.values().toString())
+                .sorted()
+                .toList();
     }
 
     private static String installed(String tool) {

@@ -12,10 +12,12 @@ import dev.minilake.internal.sql.ast.TableStatement;
 import dev.minilake.internal.sql.ast.TableStatement.Clauses;
 import dev.minilake.internal.sql.ast.TableStatement.CreateMode;
 import dev.minilake.internal.sql.ast.TableStatement.ViewKind;
+import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.sql.DataType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** CREATE and REPLACE. */
 final class CreateParser extends Grammar {
@@ -135,6 +137,11 @@ final class CreateParser extends Grammar {
             Clauses clauses = new ClauseParser(in).clauses("USING", "OPTIONS");
             String format = Objects.requireNonNull(clauses.format());
             return new TableStatement.CreateFileView(name, mode, columns, format, clauses.options());
+        }
+        if (kind == ViewKind.MATERIALIZED
+                && in.at("(")
+                && Stream.of(",", ")", "COMMENT").noneMatch(in.peek(2)::is)) {
+            throw SqlError.unsupported("materialized views that declare the types of their columns");
         }
         List<TableStatement.ViewColumn> columns = in.at("(")
                 ? parenthesizedList(() -> new TableStatement.ViewColumn(declaredIdentifier(), stringAfter("COMMENT")))

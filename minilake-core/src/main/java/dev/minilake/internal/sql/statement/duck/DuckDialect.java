@@ -65,7 +65,7 @@ public final class DuckDialect {
         String verb = text.verb();
         String object = text.word("OR".equals(text.word(1)) ? 3 : "ON".equals(text.word(1)) ? 2 : 1);
         boolean named = DEFINITIONS.contains(verb) || "SHOW".equals(verb) || verb.startsWith("DESC");
-        if ("USE".equals(verb) || (named && CONTAINERS.contains(object))) {
+        if ("USE".equals(verb) || (named && CONTAINERS.contains(object)) || isFromDriver()) {
             return databricks.apply(SqlParser.statement(text.rewrite(this::forDatabricks)));
         }
         String refused = "CREATE".equals(verb) ? object : verb;
@@ -81,6 +81,14 @@ public final class DuckDialect {
                     .toList();
             return context.metastore().locked(context.operation(), catalogs, () -> write(verb, enter()));
         });
+    }
+
+    /** The forms of SHOW that drivers list tables, columns, functions and keys with. */
+    private boolean isFromDriver() {
+        int in = "FOREIGN".equals(text.word(1)) ? 3 : 2;
+        return "SHOW".equals(text.verb())
+                && "IN".equals(text.word(in))
+                && Set.of("CATALOG", "ALL").contains(text.word(in + 1));
     }
 
     /** The draft of a view of this text. */
