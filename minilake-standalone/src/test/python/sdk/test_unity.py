@@ -182,6 +182,7 @@ def test_models_have_versions_and_aliases(w):
     w.registered_models.set_alias(name, "champion", 1)
     w.registered_models.set_alias(name, "challenger", 2)
     assert w.model_versions.get_by_alias(name, "Champion").version == 1
+    assert [len(w.registered_models.get(name, include_aliases=flag).aliases) for flag in (True, False)] == [2, 0]
     w.registered_models.delete_alias(name, "champion")
     w.model_versions.delete(name, 2)
     assert not w.registered_models.get(name, include_aliases=True).aliases
@@ -203,6 +204,7 @@ def test_a_share_has_objects_and_recipients(w, sql):
         return w.shares.update("sales", updates=[sharing.SharedDataObjectUpdate.from_dict(update)])
 
     assert [each.shared_as for each in add("main.default.t").objects] == ["default.t"]
+    assert [len(w.shares.get("sales", include_shared_data=flag).objects) for flag in (True, False)] == [1, 0]
     with pytest.raises(errors.NotFound):
         add("main.default.missing")
     w.shares.update_permissions("sales", changes=[sharing.PermissionsChange(add=["SELECT"], principal="partner")])

@@ -54,7 +54,7 @@ final class ComputeRoutes {
                 .listAll("/instance-profiles/list", "instance_profiles")
                 .update("POST", "/instance-profiles/edit")
                 .delete("POST", "/instance-profiles/remove");
-        new KindRoutes(group, lake, "global-init-scripts").crud("/global-init-scripts", "scripts");
+        new KindRoutes(group, lake, "global-init-scripts").notListed("script").crud("/global-init-scripts", "scripts");
     }
 
     private static void byVerbInPath(KindRoutes kind, String path, String listKey) {

@@ -5,6 +5,7 @@ import dev.minilake.MiniLake;
 import dev.minilake.PageRequest;
 import dev.minilake.Resources;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,8 @@ final class KindRoutes {
     private String idField = "id";
     private String[] requestPath = {};
     private @Nullable String answerKey;
+    private String[] unlisted = {};
+    private BiFunction<Call, Doc, Doc> trim = (unused, doc) -> doc;
 
     KindRoutes(Routes.Group group, MiniLake lake, String kind) {
         this.group = group;
@@ -40,6 +43,18 @@ final class KindRoutes {
         return this;
     }
 
+    /** A field that is read only by a call with this flag. */
+    KindRoutes onlyWith(String flag, String field) {
+        trim = (call, doc) -> call.flag(flag) ? doc : doc.without(field);
+        return notListed(field);
+    }
+
+    /** Fields that a listing leaves out. */
+    KindRoutes notListed(String... fields) {
+        unlisted = fields;
+        return this;
+    }
+
     /** Create and list on a path; get, update and delete on an id below it. */
     KindRoutes crud(String path, String listKey) {
         String item = path + "/{id}";
@@ -51,7 +66,7 @@ final class KindRoutes {
     }
 
     KindRoutes get(String path) {
-        return on("GET", path, call -> answer(resources.get().get(id(call))));
+        return on("GET", path, call -> answer(trim.apply(call, resources.get().get(id(call)))));
     }
 
     KindRoutes list(String path, String key) {
@@ -61,7 +76,7 @@ final class KindRoutes {
     KindRoutes list(String verb, String path, String key) {
         return on(verb, path, call -> {
             PageRequest page = call.page(call.arguments().has("page_size") ? "page_size" : "max_results");
-            return Call.listing(key, resources.get().list(call.fields(), page));
+            return Call.listing(key, resources.get().list(call.fields(), page).map(doc -> doc.without(unlisted)));
         });
     }
 

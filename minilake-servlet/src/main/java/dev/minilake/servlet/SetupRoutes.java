@@ -29,6 +29,7 @@ final class SetupRoutes {
     static void add(Routes routes, MiniLake lake) {
         new KindRoutes(routes.service("pipelines", "/api/2.0/pipelines").storedOnly(), lake, "pipelines")
                 .create("")
+                .notListed("spec")
                 .list("", "statuses")
                 .get("/{id}")
                 .replace("PUT", "/{id}")

@@ -62,6 +62,7 @@ final class SqlObjectRoutes {
 
     private static void dashboards(Routes.Group group, MiniLake lake) {
         new KindRoutes(group, lake, "dashboards")
+                .notListed("serialized_dashboard", "etag", "path", "parent_path", "update_time")
                 .create("")
                 .list("", "dashboards")
                 .get("/{id}")

@@ -71,6 +71,7 @@ final class UnityRoutes {
         String version = "/models/{full_name}/versions/{version}";
         String alias = "/models/{full_name}/aliases/{alias}";
         new KindRoutes(group, lake, "models")
+                .onlyWith("include_aliases", "aliases")
                 .crud("/models", "registered_models")
                 .call("POST", "/models/versions", "create-version")
                 .call("GET", "/models/{full_name}/versions", "list-versions")
@@ -85,6 +86,7 @@ final class UnityRoutes {
 
     private static void sharing(Routes.Group group, MiniLake lake) {
         new KindRoutes(group, lake, "shares")
+                .onlyWith("include_shared_data", "objects")
                 .crud("/shares", "shares")
                 .call("GET", "/shares/{name}/permissions", "permissions")
                 .call("PATCH", "/shares/{name}/permissions", "update-permissions");

@@ -43,6 +43,20 @@ abstract class ServletContract {
     }
 
     @Test
+    void aBundleIsDeployedRunAndDestroyed() throws Exception {
+        BundleReplay bundle = new BundleReplay(http);
+
+        assertThat(bundle.deploy()).containsExactly("sales", "exports", "daily_orders", "large_orders");
+        assertThat(bundle.status("/files/src/large_orders").body()).contains("NOTEBOOK");
+        assertThat(bundle.run("daily_orders")).isEqualTo("SUCCESS");
+        assertThat(http.sql("SELECT * FROM sales.totals ORDER BY region").get("result", "data_array"))
+                .isEqualTo(List.of(List.of("north", "42"), List.of("south", "700")));
+        assertThat(bundle.deploy()).isEmpty();
+        bundle.destroy();
+        assertThat(bundle.status("").statusCode()).isEqualTo(404);
+    }
+
+    @Test
     void namesInPathsMayHoldHyphensAndUnicode() throws Exception {
         String name = "vendas-ação+1";
         http.post(CATALOGS, Doc.of("name", name, "future", Doc.of("field", 1)));

@@ -25,6 +25,7 @@ class TomcatTest extends ServletContract {
         TOMCAT.setBaseDir(directory.toString());
         TOMCAT.setPort(0);
         TOMCAT.getConnector().setProperty("address", "127.0.0.1");
+        TOMCAT.getConnector().setEncodedSolidusHandling("passthrough");
         Context context = TOMCAT.addContext("/shop/v2", null);
         Wrapper servlet = Tomcat.addServlet(context, "lake", MiniLakeServlet.class.getName());
         servlet.addInitParameter("data-dir", directory.resolve("lake").toString());

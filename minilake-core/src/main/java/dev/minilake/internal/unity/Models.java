@@ -28,7 +28,7 @@ final class Models extends SchemaObjects {
         super("models", Kind.MODEL, engine, catalog);
         this.context = context;
         operation("create-version", this::createVersion);
-        operation("get-version", request -> showVersion(model(request), request.number("version")));
+        operation("get-version", request -> read(request, showVersion(model(request), request.number("version"))));
         operation("list-versions", this::listVersions);
         operation(
                 "update-version",
@@ -41,7 +41,7 @@ final class Models extends SchemaObjects {
         operation("set-alias", this::setAlias);
         operation("get-by-alias", request -> {
             Entry model = model(request);
-            return showVersion(model, aliased(model, request));
+            return read(request, showVersion(model, aliased(model, request)));
         });
         action(
                 "delete-alias",
@@ -92,7 +92,7 @@ final class Models extends SchemaObjects {
         List<Doc> versions = detail(model, VERSIONS).keys().stream()
                 .map(Long::valueOf)
                 .sorted(Comparator.reverseOrder())
-                .map(number -> showVersion(model, number))
+                .map(number -> showVersion(model, number).without(ALIASES))
                 .toList();
         return Listings.answer("model_versions", versions, request, "max_results");
     }
@@ -135,6 +135,10 @@ final class Models extends SchemaObjects {
                 .toArray(String[]::new);
         return model.withDetail(VERSIONS, detail(model, VERSIONS).without(Long.toString(number)))
                 .withDetail(ALIASES, detail(model, ALIASES).without(aliases));
+    }
+
+    private static Doc read(Doc request, Doc version) {
+        return request.findFlag("include_aliases").orElse(false) ? version : version.without(ALIASES);
     }
 
     private static Doc showVersion(Entry model, long number) {

@@ -42,11 +42,17 @@ final class StorageAccess {
 
     List<ResourceKind> kinds() {
         ResourceKind storage = new Translation(
-                "storage-credentials",
-                credentials,
-                doc -> doc.with("purpose", "STORAGE"),
-                doc -> doc.without("purpose"));
+                "storage-credentials", credentials, doc -> doc.with("purpose", "STORAGE"), StorageAccess::asStorage);
         return List.of(credentials, storage, locations, connections().open(context.store()));
+    }
+
+    private static Doc asStorage(Doc credential) {
+        if (!credential.text("purpose").equals("STORAGE")) {
+            throw new MiniLakeException(
+                    ErrorCode.RESOURCE_DOES_NOT_EXIST,
+                    "Storage credential " + credential.text("name") + " does not exist.");
+        }
+        return credential.without("purpose");
     }
 
     private Descriptor credentials() {
@@ -101,10 +107,7 @@ final class StorageAccess {
     }
 
     private Doc withCredential(Doc location) {
-        Doc credential = credentials.get(location.text("credential_name"));
-        if (!credential.text("purpose").equals("STORAGE")) {
-            throw Fields.invalid("'" + credential.text("name") + "' is not a storage credential.");
-        }
+        Doc credential = asStorage(credentials.get(location.text("credential_name")));
         return location.merge(
                 Doc.of("credential_id", credential.text("id"), "credential_name", credential.text("name")));
     }
