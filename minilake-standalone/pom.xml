@@ -25,6 +25,11 @@
       <groupId>org.eclipse.jetty.ee10</groupId>
       <artifactId>jetty-ee10-servlet</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.87</version>
+    </dependency>
     <!-- Optional: only the runnable jar has a command line and chooses a logger. -->
     <dependency>
       <groupId>info.picocli</groupId>

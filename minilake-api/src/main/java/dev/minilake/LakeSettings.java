@@ -1,6 +1,7 @@
 package dev.minilake;
 
 import dev.minilake.catalog.ManagedTableFormat;
+import dev.minilake.identity.Auth;
 import dev.minilake.jobs.JobExecution;
 import dev.minilake.sql.Dialect;
 import java.nio.file.Path;
@@ -37,4 +38,10 @@ public interface LakeSettings {
 
     /** The most memory that queries may use together, if limited. */
     Optional<String> memoryLimit();
+
+    /** Whether tokens identify callers. */
+    Auth auth();
+
+    /** A token that is always the admin's. */
+    String adminToken();
 }

@@ -8,6 +8,7 @@ import dev.minilake.catalog.Volumes;
 import dev.minilake.files.Dbfs;
 import dev.minilake.files.VolumeFiles;
 import dev.minilake.files.Workspace;
+import dev.minilake.identity.Auth;
 import dev.minilake.identity.Identity;
 import dev.minilake.jobs.JobExecution;
 import dev.minilake.jobs.Jobs;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.UUID;
 
 /**
  * A Databricks workspace inside this JVM.
@@ -94,6 +96,12 @@ public interface MiniLake extends AutoCloseable {
     /** The caller and the workspace. */
     Identity identity();
 
+    /**
+     * This lake as a user or service principal sees it, with their privileges checked and a SQL session of their own.
+     * The principal must exist. Closing the view does nothing.
+     */
+    MiniLake as(String principal);
+
     /** The settings that this lake was started with. */
     LakeSettings settings();
 
@@ -118,7 +126,25 @@ public interface MiniLake extends AutoCloseable {
 
         private JobExecution jobExecution = JobExecution.fromEnvironment();
 
+        private Auth auth = Auth.OPEN;
+        private Optional<String> adminToken = Optional.empty();
+
         private Builder() {}
+
+        /** Whether tokens identify callers; by default any token is the admin. */
+        public Builder auth(Auth mode) {
+            auth = mode;
+            return this;
+        }
+
+        /** The admin's token under {@link Auth#ENFORCE}, which outlasts a reset; by default a random one. */
+        public Builder adminToken(String token) {
+            if (token.isBlank()) {
+                throw new MiniLakeException(ErrorCode.INVALID_PARAMETER_VALUE, "The admin token must not be empty.");
+            }
+            adminToken = Optional.of(token);
+            return this;
+        }
 
         /** Where the code of jobs runs; by default {@link JobExecution#fromEnvironment()}. */
         public Builder jobExecution(JobExecution execution) {
@@ -185,6 +211,8 @@ public interface MiniLake extends AutoCloseable {
                     .orElseThrow(() -> new MiniLakeException(
                             ErrorCode.INVALID_STATE, "Add dev.minilake:minilake-core to the class path."))
                     .start(new Settings(
+                            auth,
+                            adminToken.orElseGet(() -> auth == Auth.OPEN ? "dev" : "dapi" + UUID.randomUUID()),
                             jobExecution,
                             dataDirectory,
                             clusterStartDelay,
@@ -206,6 +234,8 @@ public interface MiniLake extends AutoCloseable {
         }
 
         private record Settings(
+                Auth auth,
+                String adminToken,
                 JobExecution jobExecution,
                 Optional<Path> dataDirectory,
                 Duration clusterStartDelay,

@@ -74,7 +74,8 @@ final class Call {
     /** The body, the query and the path's variables as one document. Dotted names nest; repeated ones are lists. */
     Doc fields() {
         Doc fields = body();
-        for (Map.Entry<String, List<String>> parameter : parameters().entrySet()) {
+        for (Map.Entry<String, List<String>> parameter :
+                parameters(queryString()).entrySet()) {
             List<String> values = parameter.getValue();
             fields = nested(
                     fields,
@@ -102,15 +103,22 @@ final class Call {
     }
 
     Doc query() {
+        return form(queryString());
+    }
+
+    private String queryString() {
+        return Objects.requireNonNullElse(request.getQueryString(), "");
+    }
+
+    static Doc form(String encoded) {
         Map<String, String> last = new LinkedHashMap<>();
-        parameters().forEach((name, values) -> last.put(name, values.get(values.size() - 1)));
+        parameters(encoded).forEach((name, values) -> last.put(name, values.get(values.size() - 1)));
         return Doc.from(last);
     }
 
-    private Map<String, List<String>> parameters() {
+    private static Map<String, List<String>> parameters(String encoded) {
         Map<String, List<String>> parameters = new LinkedHashMap<>();
-        for (String pair :
-                Objects.requireNonNullElse(request.getQueryString(), "").split("&", -1)) {
+        for (String pair : encoded.split("&", -1)) {
             int equals = pair.indexOf('=');
             if (equals > 0 && equals < pair.length() - 1) {
                 parameters

@@ -3,6 +3,7 @@ package dev.minilake.servlet;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
+import dev.minilake.identity.Auth;
 import dev.minilake.sql.Dialect;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -20,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * {@code /api/*}, {@code /.well-known/*} and {@code /_minilake/*} in the root context, and {@code /sql/1.0/*} for
  * drivers.
  *
- * <p>It authenticates nobody. It refuses pages of other origins, and on a loopback address any host name but the
- * machine's own, unless {@link #CORS_ORIGINS} or {@link #ALLOWED_HOSTS} lists them.
+ * <p>It authenticates nobody, unless the lake enforces that. It refuses pages of other origins, and on a loopback
+ * address any host name but the machine's own, unless {@link #CORS_ORIGINS} or {@link #ALLOWED_HOSTS} lists them.
  */
 public final class MiniLakeServlet extends HttpServlet {
     /** The init-param with the directory of the servlet's own lake. Without it that lake is temporary. */
@@ -38,6 +39,9 @@ public final class MiniLakeServlet extends HttpServlet {
 
     /** The init-param with the services to serve, comma-separated; by default {@code MINILAKE_SERVICES}, else all. */
     public static final String SERVICES = "services";
+
+    /** The init-param that makes the servlet's own lake enforce authentication, with this as the admin's token. */
+    public static final String ADMIN_TOKEN = "admin-token";
 
     private static final long serialVersionUID = 1L;
 
@@ -97,6 +101,7 @@ public final class MiniLakeServlet extends HttpServlet {
         MiniLake.Builder lake = MiniLake.builder();
         parameter(DATA_DIR).map(Path::of).ifPresent(lake::dataDirectory);
         parameter(DIALECT).map(MiniLakeServlet::dialect).ifPresent(lake::dialect);
+        parameter(ADMIN_TOKEN).ifPresent(token -> lake.auth(Auth.ENFORCE).adminToken(token));
         return lake.start();
     }
 

@@ -16,6 +16,13 @@ interface Reply {
         return bytes("application/json", doc.toJson().getBytes(StandardCharsets.UTF_8));
     }
 
+    static Reply json(int status, Doc doc) {
+        return response -> {
+            response.setStatus(status);
+            json(doc).send(response);
+        };
+    }
+
     static Reply bytes(String contentType, byte[] body) {
         return response -> {
             response.setContentType(contentType);
@@ -47,7 +54,11 @@ interface Reply {
 
     /** An error with the status that makes each SDK throw the matching exception. */
     static Reply error(MiniLakeException e) {
-        int status = switch (e.errorCode()) {
+        return error(status(e.errorCode()), e.errorCode(), e.getMessage());
+    }
+
+    static int status(ErrorCode code) {
+        return switch (code) {
             case UNAUTHENTICATED -> 401;
             case PERMISSION_DENIED -> 403;
             case CANCELLED -> 499;
@@ -55,9 +66,8 @@ interface Reply {
             case INTERNAL_ERROR -> 500;
             case NOT_IMPLEMENTED -> 501;
             case DEADLINE_EXCEEDED -> 504;
-            default -> statusByName(e.errorCode().name());
+            default -> statusByName(code.name());
         };
-        return error(status, e.errorCode(), e.getMessage());
     }
 
     private static int statusByName(String code) {

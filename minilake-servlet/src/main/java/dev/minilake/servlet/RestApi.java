@@ -3,22 +3,37 @@ package dev.minilake.servlet;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
+import dev.minilake.identity.Auth;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.LoggerFactory;
 
 /** Takes each request to its route, and each failure to an error body. */
 final class RestApi {
+    private static final int MOST_CALLERS = 100;
+
     private final MiniLake lake;
     private final BrowserGuard guard;
-    private final Routes routes = new Routes();
+    private final String services;
+    private final Routes adminRoutes;
+    // Routes are bound to facades, so each caller has a table.
+    private final Map<String, Routes> routesByCaller = new ConcurrentHashMap<>();
 
     RestApi(MiniLake lake, BrowserGuard guard, String services) {
         this.lake = lake;
         this.guard = guard;
+        this.services = services;
+        this.adminRoutes = routes(lake, services);
+    }
+
+    private static Routes routes(MiniLake lake, String services) {
+        Routes routes = new Routes();
         AdminRoutes.add(routes, lake);
-        IdentityRoutes.add(routes, lake.identity());
+        IdentityRoutes.add(routes, lake);
+        AccessRoutes.add(routes, lake);
         CatalogRoutes.add(routes, lake);
         FileRoutes.add(routes, lake.files());
         DbfsRoutes.add(routes, lake.dbfs());
@@ -35,6 +50,7 @@ final class RestApi {
         JobRoutes.add(routes, lake.jobs());
         SecretRoutes.add(routes, lake.secrets());
         routes.limitTo(services);
+        return routes;
     }
 
     MiniLake lake() {
@@ -64,6 +80,7 @@ final class RestApi {
 
     private Reply dispatch(HttpServletRequest request) {
         Address address = Address.of(request);
+        Routes routes = routesFor(request, address);
         String verb = request.getMethod();
         Routes.Route route = routes.find(verb, address.path());
         if (route == null && verb.equals("HEAD")) {
@@ -86,5 +103,16 @@ final class RestApi {
         // Read even where it is not needed: a fault in it is then always reported, and the connection stays usable.
         call.body();
         return route.handler().apply(call);
+    }
+
+    private Routes routesFor(HttpServletRequest request, Address address) {
+        if (lake.settings().auth() == Auth.OPEN || !Authorization.isNeeded(address.path())) {
+            return adminRoutes;
+        }
+        if (routesByCaller.size() > MOST_CALLERS) {
+            routesByCaller.clear();
+        }
+        return routesByCaller.computeIfAbsent(
+                lake.identity().authenticate(Authorization.token(request)), name -> routes(lake.as(name), services));
     }
 }

@@ -5,7 +5,6 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.jobs.JobExecution;
 import jakarta.servlet.Servlet;
-import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Map;
@@ -15,15 +14,20 @@ import org.eclipse.jetty.ee10.servlet.ServletHolder;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.ConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.SslConnectionFactory;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
 
 /** One servlet in an embedded Jetty. */
 final class JettyHost {
@@ -41,18 +45,28 @@ final class JettyHost {
         this.port = port;
     }
 
-    static JettyHost start(Servlet servlet, Map<String, String> initParameters, InetAddress address, int port) {
+    static JettyHost start(
+            Servlet servlet, Map<String, String> initParameters, InetAddress address, int port, @Nullable Https https) {
         QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 2);
         threads.setName("minilake-http");
         threads.setStopTimeout(STOP_MILLIS);
         Server server = new Server(threads);
         server.setErrorHandler(JettyHost::answerRejected);
 
-        ServerConnector connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(http()));
-        connector.setHost(address.getHostAddress());
-        connector.setPort(port);
-        connector.setIdleTimeout(IDLE_MILLIS);
-        server.addConnector(connector);
+        listen(server, address, port, new HttpConnectionFactory(http()));
+        if (https != null) {
+            SslContextFactory.Server tls = new SslContextFactory.Server();
+            tls.setSslContext(https.certificates().context());
+            HttpConfiguration secure = http();
+            // Whether the name fits the certificate is for the client to say.
+            secure.addCustomizer(new SecureRequestCustomizer(false));
+            listen(
+                    server,
+                    address,
+                    https.port(),
+                    new SslConnectionFactory(tls, "http/1.1"),
+                    new HttpConnectionFactory(secure));
+        }
 
         ServletHolder holder = new ServletHolder(servlet);
         holder.setInitParameters(initParameters);
@@ -63,15 +77,28 @@ final class JettyHost {
         server.setHandler(context);
         try {
             server.start();
-            return new JettyHost(server, address, connector.getLocalPort());
+            return new JettyHost(server, address, portOf(server, 0));
         } catch (Exception e) {
             stop(server);
             String cause = Objects.requireNonNullElse(e.getCause(), e).getMessage();
             throw new MiniLakeException(
                     ErrorCode.INVALID_STATE,
-                    "Cannot listen on " + address.getHostAddress() + " port " + port + ": " + cause + ".",
+                    "Cannot listen on " + address.getHostAddress() + " port " + port
+                            + (https == null ? "" : " or " + https.port()) + ": " + cause + ".",
                     e);
         }
+    }
+
+    private static void listen(Server server, InetAddress address, int port, ConnectionFactory... protocols) {
+        ServerConnector connector = new ServerConnector(server, 1, 1, protocols);
+        connector.setHost(address.getHostAddress());
+        connector.setPort(port);
+        connector.setIdleTimeout(IDLE_MILLIS);
+        server.addConnector(connector);
+    }
+
+    private static int portOf(Server server, int connector) {
+        return ((ServerConnector) server.getConnectors()[connector]).getLocalPort();
     }
 
     int port() {
@@ -79,11 +106,16 @@ final class JettyHost {
     }
 
     String url() {
-        if (address.isAnyLocalAddress()) {
-            return "http://127.0.0.1:" + port;
-        }
-        String host = address.getHostAddress();
-        return "http://" + (address instanceof Inet6Address ? "[" + host + "]" : host) + ":" + port;
+        return "http://" + host() + ":" + port;
+    }
+
+    String httpsUrl() {
+        return "https://" + host() + ":" + portOf(server, 1);
+    }
+
+    private String host() {
+        String host = address.isAnyLocalAddress() ? "127.0.0.1" : address.getHostAddress();
+        return host.contains(":") ? "[" + host + "]" : host;
     }
 
     /** Where a task reaches this server. In a container of its own, it cannot use the loopback address. */

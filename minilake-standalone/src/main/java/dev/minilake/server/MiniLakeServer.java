@@ -3,13 +3,17 @@ package dev.minilake.server;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
+import dev.minilake.identity.Auth;
 import dev.minilake.servlet.MiniLakeServlet;
 import dev.minilake.warehouse.Warehouse;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -23,11 +27,13 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  */
 public final class MiniLakeServer implements AutoCloseable {
+    private final @Nullable Https https;
     private final MiniLake lake;
     private final boolean ownsLake;
     private final JettyHost jetty;
 
-    private MiniLakeServer(MiniLake lake, boolean ownsLake, JettyHost jetty) {
+    private MiniLakeServer(MiniLake lake, boolean ownsLake, JettyHost jetty, @Nullable Https https) {
+        this.https = https;
         this.lake = lake;
         this.ownsLake = ownsLake;
         this.jetty = jetty;
@@ -65,8 +71,18 @@ public final class MiniLakeServer implements AutoCloseable {
                         new MiniLakeException(ErrorCode.INVALID_STATE, "The lake has no SQL warehouse to connect to."));
         return "jdbc:databricks://" + URI.create(url()).getAuthority()
                 + "/default;transportMode=http;ssl=0;httpPath=/sql/1.0/warehouses/" + warehouse.id()
-                + ";AuthMech=3;UID=token;PWD=dev;UseThriftClient=1"
+                + ";AuthMech=3;UID=token;PWD=" + lake.settings().adminToken() + ";UseThriftClient=1"
                 + ";EnableTelemetry=0;UseBoundedSeaApi=0;EnableThriftNativeMetadata=0";
+    }
+
+    /** The URL of the HTTPS port, if there is one. */
+    public Optional<String> httpsUrl() {
+        return Optional.ofNullable(https).map(unused -> jetty.httpsUrl());
+    }
+
+    /** The PEM file that clients of the HTTPS port must trust. */
+    public Optional<Path> certificateFile() {
+        return Optional.ofNullable(https).map(secure -> secure.certificates().chainFile());
     }
 
     /** The port that is listened on. */
@@ -85,6 +101,7 @@ public final class MiniLakeServer implements AutoCloseable {
         try {
             lake.jobs().workspaceUrl(null);
             jetty.stop();
+            Optional.ofNullable(https).ifPresent(Https::release);
         } finally {
             if (ownsLake) {
                 lake.close();
@@ -103,6 +120,9 @@ public final class MiniLakeServer implements AutoCloseable {
         private @Nullable MiniLake lake;
         private String host = "127.0.0.1";
         private int port;
+        private @Nullable Integer httpsPort;
+        private @Nullable Certificates certificates;
+        private List<String> certificateNames = List.of("localhost", "127.0.0.1", "::1");
 
         private Builder() {}
 
@@ -120,12 +140,34 @@ public final class MiniLakeServer implements AutoCloseable {
 
         /** The port to listen on; 0, the default, takes a free one. */
         public Builder port(int port) {
+            this.port = checked(port);
+            return this;
+        }
+
+        /** Serves HTTPS too, on this port; 0 takes a free one. The certificate is self-signed unless one is given. */
+        public Builder httpsPort(int port) {
+            httpsPort = checked(port);
+            return this;
+        }
+
+        /** The certificate chain of the HTTPS port and its unencrypted key, as PEM files. */
+        public Builder certificate(Path chainFile, Path keyFile) {
+            certificates = new Certificates(chainFile, keyFile);
+            return this;
+        }
+
+        /** The host names and addresses in a self-signed certificate; by default those of loopback. */
+        public Builder certificateNames(String... names) {
+            certificateNames = List.of(names);
+            return this;
+        }
+
+        private static int checked(int port) {
             if (port < 0 || port > 65_535) {
                 throw new MiniLakeException(
                         ErrorCode.INVALID_PARAMETER_VALUE, "The port must be from 0 to 65535, not " + port + ".");
             }
-            this.port = port;
-            return this;
+            return port;
         }
 
         /** The origins whose web pages may call the server; by default those in {@code MINILAKE_CORS_ORIGINS}. */
@@ -152,15 +194,30 @@ public final class MiniLakeServer implements AutoCloseable {
             Map<String, String> parameters = new LinkedHashMap<>(initParameters);
             if (!address.isLoopbackAddress()) {
                 parameters.putIfAbsent(MiniLakeServlet.ALLOWED_HOSTS, "*");
+            }
+            if (!address.isLoopbackAddress() && (lake == null || lake.settings().auth() == Auth.OPEN)) {
                 LoggerFactory.getLogger(MiniLakeServer.class)
                         .warn("Listening on {} without authentication: whoever reaches it can use the lake.", host);
             }
             boolean ownsLake = lake == null;
             MiniLake served = lake != null ? lake : MiniLake.start();
+            Https https = null;
             try {
+                if (httpsPort != null) {
+                    https = certificates != null
+                            ? new Https(httpsPort, certificates, false)
+                            : Https.selfSigned(
+                                    httpsPort,
+                                    certificateNames,
+                                    served.settings().dataDirectory());
+                }
                 return new MiniLakeServer(
-                        served, ownsLake, JettyHost.start(new MiniLakeServlet(served), parameters, address, port));
+                        served,
+                        ownsLake,
+                        JettyHost.start(new MiniLakeServlet(served), parameters, address, port, https),
+                        https);
             } catch (RuntimeException e) {
+                Optional.ofNullable(https).ifPresent(Https::release);
                 if (ownsLake) {
                     served.close();
                 }

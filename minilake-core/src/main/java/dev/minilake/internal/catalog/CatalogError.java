@@ -93,6 +93,13 @@ public final class CatalogError extends MiniLakeException {
     }
 
     /** A rule that has its own error class in SQL, and is a bad parameter in the REST API. */
+    static CatalogError denied(String message) {
+        return new CatalogError(
+                ErrorCode.PERMISSION_DENIED,
+                message,
+                SqlError.of("INSUFFICIENT_PERMISSIONS", "Insufficient privileges:\n%s", message));
+    }
+
     static CatalogError invalid(SqlError inSql) {
         return new CatalogError(ErrorCode.INVALID_PARAMETER_VALUE, inSql.detail(), inSql);
     }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules of Unity Catalog. Java, REST and SQL all change the catalog through this. */
 public final class CatalogService {
+    private final Privileges privileges;
     private final Metastore metastore;
     private final Function<Entry, TableStorage> storages;
     private final Clock clock;
@@ -22,11 +23,17 @@ public final class CatalogService {
     private final List<Consumer<Entry>> dropListeners = new ArrayList<>();
 
     /** A catalog whose tables keep their rows where {@code storages} says. */
-    public CatalogService(Metastore metastore, Function<Entry, TableStorage> storages, Clock clock, Ids ids) {
+    public CatalogService(
+            Metastore metastore, Function<Entry, TableStorage> storages, Clock clock, Ids ids, Privileges privileges) {
+        this.privileges = privileges;
         this.metastore = metastore;
         this.storages = storages;
         this.clock = clock;
         this.ids = ids;
+    }
+
+    public Privileges privileges() {
+        return privileges;
     }
 
     public Metastore metastore() {
@@ -63,7 +70,7 @@ public final class CatalogService {
         long now = clock.millis();
         String id = ids.uuid();
         Doc doc = fields.without(Entry.DETAILS)
-                .withDefault("owner", Ids.USER_NAME)
+                .withDefault("owner", privileges.caller().name())
                 .merge(Doc.of(
                         kind.idField,
                         id,
@@ -74,11 +81,11 @@ public final class CatalogService {
                         "created_at",
                         now,
                         "created_by",
-                        Ids.USER_NAME,
+                        privileges.caller().name(),
                         "updated_at",
                         now,
                         "updated_by",
-                        Ids.USER_NAME));
+                        privileges.caller().name()));
         return Entry.of(
                 kind,
                 name,
@@ -102,6 +109,7 @@ public final class CatalogService {
         ObjectName name = draft.name();
         return metastore.locked(operation, List.of(name), () -> {
             Optional<Entry> old = replace ? metastore.find(draft.kind(), name) : Optional.empty();
+            requireCreatable(draft);
             if (old.isEmpty()) {
                 requireFree(draft.kind(), name);
             }
@@ -216,6 +224,14 @@ public final class CatalogService {
         });
     }
 
+    /** Fails unless the caller may add the draft, or replace its namesake. */
+    public void requireCreatable(Entry draft) {
+        privileges.requireCreate(draft);
+        metastore
+                .find(draft.kind(), draft.name())
+                .ifPresent(old -> privileges.require(old, old.isStored() ? "MODIFY" : Privileges.MANAGE));
+    }
+
     /** Fails unless an object could be created under this name. */
     public void requireFree(Kind kind, ObjectName name) {
         name.requireValid(kind);
@@ -234,6 +250,7 @@ public final class CatalogService {
         if (name.isBuiltIn()) {
             throw CatalogError.builtIn(name);
         }
+        privileges.require(entry, Privileges.MANAGE);
         return entry;
     }
 
@@ -245,12 +262,14 @@ public final class CatalogService {
     }
 
     private Entry touch(Entry entry) {
-        return entry.with("updated_at", clock.millis()).with("updated_by", Ids.USER_NAME);
+        return entry.with("updated_at", clock.millis())
+                .with("updated_by", privileges.caller().name());
     }
 
     /** A replaced object is still the same one to grants and tags. */
     private static Entry inherit(Entry old, Entry draft) {
-        Entry result = draft.withDetail("tags", old.details().get("tags"));
+        Entry result =
+                new Policies(old).passTo(draft.withDetail("tags", old.details().get("tags")));
         for (String field : List.of(old.kind().idField, "owner", "created_at", "created_by")) {
             result = result.with(field, old.doc().get(field));
         }

@@ -74,11 +74,17 @@ public final class Entry {
         if (result == null) {
             result = doc.without(DETAILS);
             if (kind == Kind.TABLE) {
-                result = result.with(
-                        "columns",
-                        doc.docs("columns").stream()
-                                .map(c -> c.without(DETAILS))
-                                .toList());
+                Policies policies = new Policies(this);
+                result = result.withOptional("row_filter", policies.rowFilter().orElse(null))
+                        .with(
+                                "columns",
+                                doc.docs("columns").stream()
+                                        .map(c -> c.without(DETAILS)
+                                                .withOptional(
+                                                        "mask",
+                                                        policies.mask(c.text("name"))
+                                                                .orElse(null)))
+                                        .toList());
             }
             shown = result;
         }
@@ -92,6 +98,11 @@ public final class Entry {
 
     public @Nullable String comment() {
         return doc.findText("comment").orElse(null);
+    }
+
+    /** The id, which outlasts a rename. */
+    public String id() {
+        return doc.text(kind.idField);
     }
 
     public String owner() {

@@ -12,12 +12,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** The entries of all catalogs, held in Java, and the one way in which they change. It has no rules of its own. */
 public final class Metastore {
     private final CatalogDatabases databases;
     private final NameLocks locks = new NameLocks();
     private final Map<Kind, NavigableMap<String, Entry>> entries = new EnumMap<>(Kind.class);
+
+    private UnaryOperator<NavigableMap<String, Entry>> listed = UnaryOperator.identity();
 
     public Metastore(LakeDirectory directory) {
         databases = new CatalogDatabases(directory);
@@ -41,14 +44,23 @@ public final class Metastore {
         });
     }
 
-    /** A live view of the entries of one kind, by full name. */
-    public NavigableMap<String, Entry> all(Kind kind) {
-        return Collections.unmodifiableNavigableMap(of(kind));
+    /** Has {@code filter} say what a caller's listings show. Call it while the lake is wired. */
+    void restrictListings(UnaryOperator<NavigableMap<String, Entry>> filter) {
+        listed = filter;
     }
 
-    /** A live view of the entries of one kind anywhere inside {@code parent}, by full name. */
+    /** The entries of one kind that the caller may see, by full name. */
+    public NavigableMap<String, Entry> all(Kind kind) {
+        return listed.apply(Collections.unmodifiableNavigableMap(of(kind)));
+    }
+
+    /** Those of {@link #all} that are anywhere inside {@code parent}. */
     public NavigableMap<String, Entry> inside(Kind kind, ObjectName parent) {
-        return all(kind).subMap(parent + ".", true, parent + "/", false);
+        return listed.apply(everyInside(kind, parent));
+    }
+
+    private NavigableMap<String, Entry> everyInside(Kind kind, ObjectName parent) {
+        return Collections.unmodifiableNavigableMap(of(kind).subMap(parent + ".", true, parent + "/", false));
     }
 
     /** Runs {@code work} with no other writer on the named objects or inside them. */
@@ -105,7 +117,8 @@ public final class Metastore {
         List<Entry> family = new ArrayList<>(List.of(root));
         if (root.kind() == Kind.CATALOG || root.kind() == Kind.SCHEMA) {
             entries.keySet()
-                    .forEach(kind -> family.addAll(inside(kind, root.name()).values()));
+                    .forEach(
+                            kind -> family.addAll(everyInside(kind, root.name()).values()));
         }
         return family;
     }

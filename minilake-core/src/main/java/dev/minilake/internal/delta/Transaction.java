@@ -13,7 +13,6 @@ import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.sql.duckdb.DuckErrors;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.store.Disk;
-import dev.minilake.internal.store.Ids;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -161,7 +160,7 @@ final class Transaction implements AutoCloseable {
                 || !(blind
                         || Set.of("WRITE", "DELETE", "UPDATE", "MERGE", "OPTIMIZE")
                                 .contains(name));
-        Doc info = Doc.of("userName", Ids.USER_NAME, "operation", name, "operationParameters", parameters)
+        Doc info = Doc.of("userName", operation().user(), "operation", name, "operationParameters", parameters)
                 .withOptional("readVersion", base.version() < 0 ? null : base.version())
                 .merge(Doc.of(
                         "isolationLevel", "WriteSerializable", "isBlindAppend", blind, "operationMetrics", metrics))

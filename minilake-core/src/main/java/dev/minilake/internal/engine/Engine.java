@@ -3,6 +3,7 @@ package dev.minilake.internal.engine;
 import dev.minilake.ErrorCode;
 import dev.minilake.LakeSettings;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.store.LakeDirectory;
 import java.util.HashSet;
@@ -13,12 +14,14 @@ import java.util.function.Function;
 
 /** Admits operations to a lake's DuckDB, and can stop them all for a reset or a close. */
 public final class Engine implements AutoCloseable {
+    private final Caller caller;
     private final Database database;
     private final Set<Operation> running = new HashSet<>();
     private boolean paused;
     private volatile boolean closed;
 
-    public Engine(LakeSettings settings, LakeDirectory directory) {
+    public Engine(LakeSettings settings, LakeDirectory directory, Caller caller) {
+        this.caller = caller;
         database = new Database(settings, directory);
     }
 
@@ -33,7 +36,7 @@ public final class Engine implements AutoCloseable {
             }
         }
         requireOpen();
-        Operation operation = new Operation(database, this::finished);
+        Operation operation = new Operation(database, this::finished, caller);
         running.add(operation);
         return operation;
     }
@@ -58,7 +61,7 @@ public final class Engine implements AutoCloseable {
             paused = true;
             victims = List.copyOf(running);
         }
-        try (Operation operation = new Operation(database, this::finished)) {
+        try (Operation operation = new Operation(database, this::finished, caller)) {
             victims.forEach(Operation::signal);
             victims.forEach(Operation::abort);
             work.accept(operation);

@@ -2,6 +2,7 @@ package dev.minilake.internal.engine;
 
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.sql.duckdb.DuckErrors;
 import dev.minilake.internal.sql.duckdb.DuckRunner;
 import java.sql.Connection;
@@ -25,6 +26,7 @@ public final class Operation implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
     private static final Duration INTERRUPT_EVERY = Duration.ofMillis(2);
 
+    private final Caller caller;
     private final Database database;
     private final Consumer<Operation> onClose;
     private final ReentrantLock busy = new ReentrantLock();
@@ -38,7 +40,8 @@ public final class Operation implements AutoCloseable {
     private boolean inTransaction;
     private boolean begun;
 
-    Operation(Database database, Consumer<Operation> onClose) {
+    Operation(Database database, Consumer<Operation> onClose, Caller caller) {
+        this.caller = caller;
         this.database = database;
         this.onClose = onClose;
     }
@@ -56,6 +59,11 @@ public final class Operation implements AutoCloseable {
         } finally {
             busy.unlock();
         }
+    }
+
+    /** The name of the principal whom the current step is for. */
+    public String user() {
+        return caller.name();
     }
 
     public boolean isCancelled() {

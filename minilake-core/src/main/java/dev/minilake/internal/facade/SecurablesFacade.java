@@ -86,13 +86,14 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
 
     @Override
     public T get(String fullName) {
-        return show(current(metastore().require(kind, ObjectName.parse(kind, fullName))));
+        return show(current(visible(metastore().require(kind, ObjectName.parse(kind, fullName)))));
     }
 
     @Override
     public Optional<T> find(String fullName) {
         return metastore()
                 .find(kind, ObjectName.parse(kind, fullName))
+                .map(this::visible)
                 .map(this::current)
                 .map(this::show);
     }
@@ -142,6 +143,11 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
         return Paging.page(children(parent), entry -> true, page, PAGE_SIZE).map(this::show);
     }
 
+    private Entry visible(Entry entry) {
+        catalog.privileges().requireVisible(entry);
+        return entry;
+    }
+
     final T show(Entry entry) {
         return view.apply(entry.shown());
     }
@@ -165,7 +171,7 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
 
     private NavigableMap<String, Entry> children(String... parent) {
         ObjectName name = ObjectName.of(parent);
-        metastore().require(parent.length == 1 ? Kind.CATALOG : Kind.SCHEMA, name);
+        visible(metastore().require(parent.length == 1 ? Kind.CATALOG : Kind.SCHEMA, name));
         return metastore().inside(kind, name);
     }
 
@@ -174,6 +180,9 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
         List.of("comment", "owner", "storage_root", "storage_location", "isolation_mode")
                 .forEach(request::findText);
         List.of("properties", "options").forEach(request::textMap);
+        if (request.has("row_filter") || request.docs("columns").stream().anyMatch(column -> column.has("mask"))) {
+            throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "Set row filters and column masks in SQL.");
+        }
         return request;
     }
 }

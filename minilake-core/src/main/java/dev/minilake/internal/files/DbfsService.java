@@ -4,6 +4,7 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.files.Dbfs;
 import dev.minilake.files.FileInfo;
+import dev.minilake.internal.catalog.Privileges;
 import dev.minilake.internal.location.Location;
 import dev.minilake.internal.location.Locations;
 import dev.minilake.internal.store.Disk;
@@ -33,8 +34,8 @@ public final class DbfsService extends DiskTree implements Dbfs, Lifecycle {
     private final Map<Long, Handle> handles = new HashMap<>();
     private long lastHandle;
 
-    public DbfsService(Locations locations, Uploads uploads, Clock clock) {
-        super(uploads, ErrorCode.RESOURCE_DOES_NOT_EXIST, ErrorCode.RESOURCE_ALREADY_EXISTS);
+    public DbfsService(Locations locations, Uploads uploads, Clock clock, Privileges privileges) {
+        super(uploads, ErrorCode.RESOURCE_DOES_NOT_EXIST, ErrorCode.RESOURCE_ALREADY_EXISTS, privileges);
         this.locations = locations;
         this.clock = clock;
         // A handle from before a restart must not reach another file.
@@ -43,7 +44,7 @@ public final class DbfsService extends DiskTree implements Dbfs, Lifecycle {
 
     @Override
     Location locate(String path) {
-        return locations.dbfs(path);
+        return guarded(locations.dbfs(path), "READ_FILES");
     }
 
     @Override
@@ -55,7 +56,7 @@ public final class DbfsService extends DiskTree implements Dbfs, Lifecycle {
 
     @Override
     public synchronized void move(String source, String destination) {
-        Location from = locate(source);
+        Location from = forWriting(locate(source));
         Location to = locate(destination);
         require(from);
         requireWritable(to, false);
@@ -72,7 +73,7 @@ public final class DbfsService extends DiskTree implements Dbfs, Lifecycle {
 
     @Override
     public synchronized void delete(String path, boolean recursive) {
-        Location location = locate(path);
+        Location location = forWriting(locate(path));
         if (location.isRoot()) {
             throw Fields.invalid("Cannot delete " + location + ": it is a root.");
         }

@@ -5,6 +5,7 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.files.FileInfo;
 import dev.minilake.files.FileTree;
+import dev.minilake.internal.catalog.Privileges;
 import dev.minilake.internal.location.Location;
 import dev.minilake.internal.store.Disk;
 import dev.minilake.internal.store.Fields;
@@ -27,16 +28,31 @@ abstract class DiskTree implements FileTree {
     private static final long MAX_FILE_BYTES = 1L << 40;
 
     final Uploads uploads;
+    private final Privileges privileges;
     private final ErrorCode missing;
     private final ErrorCode taken;
 
-    DiskTree(Uploads uploads, ErrorCode missing, ErrorCode taken) {
+    DiskTree(Uploads uploads, ErrorCode missing, ErrorCode taken, Privileges privileges) {
+        this.privileges = privileges;
         this.uploads = uploads;
         this.missing = missing;
         this.taken = taken;
     }
 
     abstract Location locate(String path);
+
+    /** Fails unless the caller may write there. */
+    Location forWriting(Location location) {
+        return guarded(location, "WRITE_FILES");
+    }
+
+    /** Only volumes have privileges: DBFS is open to all. */
+    Location guarded(Location location, String privilege) {
+        if (location.text().startsWith("/Volumes/")) {
+            privileges.requirePath(location.text(), privilege);
+        }
+        return location;
+    }
 
     @Override
     public FileInfo write(String path, String text) {
@@ -107,7 +123,7 @@ abstract class DiskTree implements FileTree {
 
     @Override
     public synchronized void createDirectory(String path) {
-        Location folder = locate(path);
+        Location folder = forWriting(locate(path));
         Uploads.createDirectories(folder.path(), folder, taken);
     }
 
@@ -130,10 +146,13 @@ abstract class DiskTree implements FileTree {
     }
 
     void requireWritable(Location file, boolean overwrite) {
-        describe(file).filter(old -> old.isDirectory() || !overwrite).ifPresent(old -> {
-            throw new MiniLakeException(
-                    taken, "A " + (old.isDirectory() ? "directory" : "file") + " already exists at " + file + ".");
-        });
+        describe(forWriting(file))
+                .filter(old -> old.isDirectory() || !overwrite)
+                .ifPresent(old -> {
+                    throw new MiniLakeException(
+                            taken,
+                            "A " + (old.isDirectory() ? "directory" : "file") + " already exists at " + file + ".");
+                });
     }
 
     MiniLakeException notAFile(Location directory) {

@@ -8,6 +8,7 @@ import dev.minilake.files.FileInfo;
 import dev.minilake.files.VolumeFiles;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.Privileges;
 import dev.minilake.internal.location.Location;
 import dev.minilake.internal.location.Locations;
 import dev.minilake.internal.store.Disk;
@@ -23,8 +24,9 @@ public final class VolumeFileService extends DiskTree implements VolumeFiles {
 
     private final Locations locations;
 
-    public VolumeFileService(Locations locations, Uploads uploads) {
-        super(uploads, ErrorCode.NOT_FOUND, ErrorCode.ALREADY_EXISTS);
+    public VolumeFileService(Locations locations, Uploads uploads, Privileges privileges) {
+        super(uploads, ErrorCode.NOT_FOUND, ErrorCode.ALREADY_EXISTS, privileges);
+
         this.locations = locations;
     }
 
@@ -40,7 +42,7 @@ public final class VolumeFileService extends DiskTree implements VolumeFiles {
 
     @Override
     Location locate(String path) {
-        return locations.volume(path.replaceFirst("^dbfs:", ""));
+        return guarded(locations.volume(path.replaceFirst("^dbfs:", "")), "READ_FILES");
     }
 
     @Override
@@ -63,7 +65,7 @@ public final class VolumeFileService extends DiskTree implements VolumeFiles {
 
     @Override
     public synchronized void delete(String path) {
-        Location file = locate(path);
+        Location file = forWriting(locate(path));
         if (require(file).isDirectory()) {
             throw notAFile(file);
         }
@@ -72,7 +74,7 @@ public final class VolumeFileService extends DiskTree implements VolumeFiles {
 
     @Override
     public synchronized void deleteDirectory(String path) {
-        Location folder = directory(path);
+        Location folder = forWriting(directory(path));
         if (folder.isRoot()) {
             throw Fields.invalid("The path " + folder + " is a volume. Drop the volume instead.");
         } else if (!Disk.list(folder.path()).isEmpty()) {

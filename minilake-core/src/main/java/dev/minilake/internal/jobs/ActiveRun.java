@@ -1,6 +1,7 @@
 package dev.minilake.internal.jobs;
 
 import dev.minilake.Doc;
+import dev.minilake.internal.identity.Principals;
 import dev.minilake.internal.work.Workers;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
@@ -30,7 +31,8 @@ final class ActiveRun implements Workers.Work {
             TaskKinds kinds,
             Workers workers,
             Supplier<Doc> workspace,
-            Consumer<ActiveRun> endListener) {}
+            Consumer<ActiveRun> endListener,
+            Principals principals) {}
 
     private final Services services;
     private final RunStore runs;
@@ -49,7 +51,7 @@ final class ActiveRun implements Workers.Work {
         this.services = services;
         this.runs = services.runs();
         this.identity = run.doc()
-                .only("job_id", "run_id", "run_name", "start_time", "trigger")
+                .only("job_id", "run_id", "run_name", "start_time", "trigger", JobAccess.RUNS_AS)
                 .with(
                         "repair_count",
                         Math.max(0, run.doc().docs("repair_history").size() - 1));
@@ -88,6 +90,12 @@ final class ActiveRun implements Workers.Work {
 
     TaskKinds kinds() {
         return services.kinds();
+    }
+
+    /** Does a task's work as the principal whom the run is for. */
+    <T> T asItsUser(Supplier<T> work) {
+        Principals principals = services.principals();
+        return principals.caller().as(principals.requireActive(identity.text(JobAccess.RUNS_AS)), work);
     }
 
     /** The jobs that run one another, down to this one. */

@@ -64,7 +64,8 @@ final class Attempts {
                     .with("notebook_path", task.doc().get("notebook_task", "notebook_path"));
             attempt.resolve(new References(run, loopVariables.with("task", own)));
             Doc output = cancellation.during(
-                    attempt.cancellation()::cancel, () -> run.kinds().run(attempt));
+                    attempt.cancellation()::cancel,
+                    () -> run.asItsUser(() -> run.kinds().run(attempt)));
             return end(
                     attempt.id(),
                     attempt.cancellation().isRequested() ? stopped(timedOut.get()) : Outcome.SUCCESS,

@@ -5,10 +5,11 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import dev.minilake.internal.permissions.AclType;
+import dev.minilake.internal.permissions.Permissions;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
-import dev.minilake.internal.store.Ids;
 import dev.minilake.internal.store.Lifecycle;
 import dev.minilake.internal.store.Paging;
 import dev.minilake.internal.work.Workers;
@@ -35,6 +36,7 @@ import org.slf4j.LoggerFactory;
 public final class JobService implements Jobs, Lifecycle {
     private static final int PAGE_SIZE = 100;
 
+    private final JobAccess access;
     private final DocumentStore store;
     private final Documents jobs;
     private final Documents runsByToken;
@@ -55,7 +57,12 @@ public final class JobService implements Jobs, Lifecycle {
             List<TaskKind> workKinds,
             Clock clock,
             UnaryOperator<String> redact,
-            WorkspaceAddress address) {
+            WorkspaceAddress address,
+            Permissions permissions) {
+        this.access = new JobAccess(permissions);
+        permissions.registerOwned(
+                AclType.JOB,
+                id -> get(Doc.of("job_id", id).number("job_id")).doc().text("creator_user_name"));
         this.store = store;
         this.jobs = store.collection("jobs");
         this.runsByToken = store.collection("run-tokens");
@@ -67,46 +74,55 @@ public final class JobService implements Jobs, Lifecycle {
         this.clock = clock;
         this.address = address;
         this.schedules = new Schedules(clock, workers, this::startScheduled);
-        this.services = new ActiveRun.Services(runs, kinds, workers, address::facts, this::forget);
+        this.services =
+                new ActiveRun.Services(runs, kinds, workers, address::facts, this::forget, permissions.principals());
     }
 
     @Override
     public Job create(Doc request) {
         Doc settings = JobSettings.checked(request, kinds);
-        return save(() -> Doc.of(
-                        "job_id",
-                        store.nextNumber("jobs"),
-                        "creator_user_name",
-                        Ids.USER_NAME,
-                        "created_time",
-                        clock.millis())
-                .with("settings", settings));
+        return follow(store.atomically(() -> {
+            Job job = save(() -> Doc.of(
+                            "job_id",
+                            store.nextNumber("jobs"),
+                            "creator_user_name",
+                            access.caller(),
+                            "created_time",
+                            clock.millis())
+                    .with("settings", settings));
+            access.grant(job.id(), request);
+            return job;
+        }));
     }
 
     @Override
     public Job reset(long jobId, Doc settings) {
-        return save(() -> get(jobId).doc().with("settings", JobSettings.checked(settings, kinds)));
+        access.require(jobId, "CAN_MANAGE");
+        return follow(save(() -> get(jobId).doc().with("settings", JobSettings.checked(settings, kinds))));
     }
 
     @Override
     public Job update(long jobId, Doc changes, List<String> fieldsToRemove) {
-        return save(() -> {
+        access.require(jobId, "CAN_MANAGE");
+        return follow(save(() -> {
             Job job = get(jobId);
             return job.doc()
                     .with(
                             "settings",
                             JobSettings.checked(JobSettings.updated(job.settings(), changes, fieldsToRemove), kinds));
-        });
+        }));
     }
 
     private Job save(Supplier<Doc> change) {
-        Job job = new Job(store.atomically(() -> {
+        return new Job(store.atomically(() -> {
             Doc doc = change.get();
-            String runAs = doc.findText("settings", "run_as", "user_name")
-                    .or(() -> doc.findText("settings", "run_as", "service_principal_name"))
-                    .orElse(doc.text("creator_user_name"));
+            String runAs =
+                    access.runAs(doc.doc("settings"), doc.text("creator_user_name"), doc.findText("run_as_user_name"));
             return jobs.put(Long.toString(doc.number("job_id")), doc.with("run_as_user_name", runAs));
         }));
+    }
+
+    private Job follow(Job job) {
         schedules.follow(job.id(), job.settings());
         advanceQueue(job.id());
         return job;
@@ -120,23 +136,34 @@ public final class JobService implements Jobs, Lifecycle {
 
     @Override
     public Optional<Job> find(long jobId) {
+        Optional<Job> job = stored(jobId);
+        job.ifPresent(unused -> access.require(jobId, "CAN_VIEW"));
+        return job;
+    }
+
+    private Optional<Job> stored(long jobId) {
         return jobs.find(Long.toString(jobId)).map(Job::new);
     }
 
     @Override
     public List<Job> list() {
-        return jobs.view().descendingMap().values().stream().map(Job::new).toList();
+        return jobs.view().descendingMap().values().stream()
+                .filter(access::isVisible)
+                .map(Job::new)
+                .toList();
     }
 
     @Override
     public Page<Job> list(Doc filter, PageRequest page) {
         Optional<String> name = filter.findText("name");
         Predicate<Doc> named = job -> name.isEmpty() || name.get().equalsIgnoreCase(job.text("settings", "name"));
-        return Paging.page(jobs.view().descendingMap(), named, page, PAGE_SIZE).map(Job::new);
+        return Paging.page(jobs.view().descendingMap(), named.and(access::isVisible), page, PAGE_SIZE)
+                .map(Job::new);
     }
 
     @Override
     public void delete(long jobId) {
+        access.require(jobId, "CAN_MANAGE");
         jobs.remove(Long.toString(get(jobId).id()));
         schedules.follow(jobId, Doc.EMPTY);
         activeRunsOf(jobId).forEach(ActiveRun::cancel);
@@ -160,8 +187,10 @@ public final class JobService implements Jobs, Lifecycle {
                 request,
                 "submit/",
                 () -> launch(workers.admit(() -> {
-                    Doc origin =
-                            Doc.of("job_id", store.nextNumber("jobs"), "run_type", "SUBMIT_RUN", "trigger", "ONE_TIME");
+                    Doc origin = Doc.of(
+                                    "job_id", store.nextNumber("jobs"), "run_type", "SUBMIT_RUN", "trigger", "ONE_TIME")
+                            .merge(access.origin(
+                                    access.caller(), access.runAs(settings, access.caller(), Optional.empty())));
                     return enqueue(runs.create(origin, settings, Doc.EMPTY), settings, Doc.EMPTY, List.of());
                 })));
     }
@@ -200,8 +229,11 @@ public final class JobService implements Jobs, Lifecycle {
 
     private synchronized ActiveRun runOfJob(Doc request, String trigger, List<Long> callers) {
         Job job = get(request.number("job_id"));
+        access.require(job.id(), "CAN_MANAGE_RUN");
         JobSettings.checkRequest(job.settings(), request);
-        Doc origin = Doc.of("job_id", job.id(), "run_type", "JOB_RUN", "trigger", trigger);
+        Doc origin = Doc.of("job_id", job.id(), "run_type", "JOB_RUN", "trigger", trigger)
+                .merge(access.origin(
+                        job.doc().text("creator_user_name"), job.doc().text("run_as_user_name")));
         return enqueue(runs.create(origin, job.settings(), request), job.settings(), request, callers);
     }
 
@@ -211,7 +243,7 @@ public final class JobService implements Jobs, Lifecycle {
     }
 
     private synchronized ActiveRun reopen(Doc request) {
-        Run run = getRun(request.number("run_id"));
+        Run run = managed(request.number("run_id"));
         Doc source = runs.source(run.id());
         // As on Databricks, a repair runs the job as it is now.
         Doc settings = find(run.doc().number("job_id")).map(Job::settings).orElse(source.doc("settings"));
@@ -233,7 +265,15 @@ public final class JobService implements Jobs, Lifecycle {
 
     @Override
     public Run getRun(long runId) {
-        return runs.get(runId);
+        Run run = runs.get(runId);
+        access.require(runs.get(run.doc().number("job_run_id")), "CAN_VIEW");
+        return run;
+    }
+
+    private Run managed(long runId) {
+        Run run = getRun(runId);
+        access.require(runs.get(run.doc().number("job_run_id")), "CAN_MANAGE_RUN");
+        return run;
     }
 
     @Override
@@ -271,7 +311,7 @@ public final class JobService implements Jobs, Lifecycle {
 
     @Override
     public void cancel(long runId) {
-        Run run = getRun(runId);
+        Run run = managed(runId);
         findActive(runId).ifPresent(ActiveRun::cancel);
         attemptOf(run, runId).ifPresent(attempt -> attempt.cancellation().cancel());
     }
@@ -287,12 +327,13 @@ public final class JobService implements Jobs, Lifecycle {
                 && (jobId.isEmpty() || jobId.get() == run.doc().number("job_id"))
                 && (!queuedOnly || run.lifeCycleState().equals("QUEUED")));
         // Newest first, so that no queued run starts in place of one that is cancelled.
+        chosen.forEach(run -> access.require(run, "CAN_MANAGE_RUN"));
         chosen.forEach(run -> findActive(run.id()).ifPresent(ActiveRun::cancel));
     }
 
     @Override
     public synchronized void deleteRun(long runId) {
-        if (!getRun(runId).ended()) {
+        if (!managed(runId).ended()) {
             throw new MiniLakeException(ErrorCode.INVALID_STATE, "Run " + runId + " is active, and cannot be deleted.");
         }
         runs.source(runId);
@@ -349,7 +390,7 @@ public final class JobService implements Jobs, Lifecycle {
     }
 
     private synchronized void advanceQueue(long jobId) {
-        long limit = find(jobId)
+        long limit = stored(jobId)
                 .map(job -> job.settings().number("max_concurrent_runs"))
                 .orElse(1L);
         activeRunsOf(jobId).stream().limit(limit).forEach(run -> run.dequeue(true));
@@ -363,7 +404,7 @@ public final class JobService implements Jobs, Lifecycle {
         return Optional.ofNullable(active.get(runId));
     }
 
-    private static Predicate<Run> matching(Doc filter) {
+    private Predicate<Run> matching(Doc filter) {
         Optional<Long> jobId = filter.findNumber("job_id");
         Optional<String> type = filter.findText("run_type");
         boolean activeOnly = filter.findFlag("active_only").orElse(false);
@@ -377,6 +418,7 @@ public final class JobService implements Jobs, Lifecycle {
                 && (type.isEmpty() || type.get().equals(run.doc().text("run_type")))
                 && !(run.ended() ? activeOnly : completedOnly)
                 && from <= run.doc().number("start_time")
-                && run.doc().number("start_time") <= to;
+                && run.doc().number("start_time") <= to
+                && access.allows(run, "CAN_VIEW");
     }
 }

@@ -6,7 +6,6 @@ import dev.minilake.PageRequest;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
-import dev.minilake.internal.store.Ids;
 import dev.minilake.internal.store.Paging;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
@@ -58,7 +57,7 @@ final class RunStore {
             long id = store.nextNumber("runs");
             Doc run = origin.merge(
                             Doc.of("run_id", id, "job_run_id", id, "number_in_job", id, "original_attempt_run_id", id))
-                    .merge(Doc.of("run_name", settings.text("name"), "creator_user_name", Ids.USER_NAME))
+                    .merge(Doc.of("run_name", settings.text("name")))
                     .merge(Doc.of("start_time", clock.millis(), "end_time", 0))
                     .merge(settings.only("job_clusters", "format"))
                     .withOptional(

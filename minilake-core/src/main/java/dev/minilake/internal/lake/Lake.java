@@ -33,7 +33,7 @@ import dev.minilake.internal.facade.VolumesFacade;
 import dev.minilake.internal.files.DbfsService;
 import dev.minilake.internal.files.Uploads;
 import dev.minilake.internal.files.VolumeFileService;
-import dev.minilake.internal.identity.IdentityService;
+import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.jobs.JobService;
 import dev.minilake.internal.jobs.SqlTaskKind;
 import dev.minilake.internal.jobs.TaskFiles;
@@ -41,6 +41,7 @@ import dev.minilake.internal.jobs.TaskKind;
 import dev.minilake.internal.jobs.WorkspaceAddress;
 import dev.minilake.internal.location.Locations;
 import dev.minilake.internal.mlflow.MlflowKinds;
+import dev.minilake.internal.permissions.GuardedWorkspace;
 import dev.minilake.internal.pipelines.Pipelines;
 import dev.minilake.internal.resource.ResourceContext;
 import dev.minilake.internal.resource.ResourceKind;
@@ -91,7 +92,7 @@ final class Lake implements MiniLake {
     private final CatalogService catalog;
     private final VolumeFileService files;
     private final DbfsService dbfs;
-    private final WorkspaceService workspace;
+    private final GuardedWorkspace workspace;
     private final Storages storages;
     private final SqlService sessions;
     private final SqlFacade sql;
@@ -103,14 +104,16 @@ final class Lake implements MiniLake {
     private final ResourceRegistry resources;
     private final JobService jobs;
     private final SecretService secrets;
-    private final IdentityService identity = new IdentityService();
+    private final Access access;
+    private final Sessions routed;
 
     private Lake(LakeSettings settings, Deque<Runnable> closers) {
         this.settings = settings;
         this.closers = closers;
         directory = settings.dataDirectory().map(LakeDirectory::open).orElseGet(LakeDirectory::temporary);
         closers.push(directory::close);
-        engine = new Engine(settings, directory);
+        Caller caller = new Caller();
+        engine = new Engine(settings, directory, caller);
         closers.push(engine::close);
         store = directory.durable() ? DocumentStore.open(directory.journal()) : DocumentStore.inMemory();
         closers.push(store::close);
@@ -120,39 +123,43 @@ final class Lake implements MiniLake {
         Metastore metastore = new Metastore(directory);
         Locations locations = new Locations(directory, metastore, settings.allowedRoots());
         storages = new Storages(locations, settings);
-        catalog = new CatalogService(metastore, storages::of, clock, ids);
+        access = register(new Access(settings, caller, store, metastore, this::unguarded));
+        catalog = new CatalogService(metastore, storages::of, clock, ids, access.privileges);
+        catalog.afterDrop(access.privileges.grants()::dropped);
         Uploads uploads = new Uploads(directory);
-        files = new VolumeFileService(locations, uploads);
+        files = new VolumeFileService(locations, uploads, access.privileges);
         catalog.afterDrop(files::dropped);
-        dbfs = register(new DbfsService(locations, uploads, clock));
-        workspace = new WorkspaceService(locations, store, uploads);
+        dbfs = register(new DbfsService(locations, uploads, clock, access.privileges));
+        WorkspaceService notebooks = new WorkspaceService(locations, store, uploads);
+        workspace = new GuardedWorkspace(notebooks, access.permissions);
         sessions = new SqlService(engine, catalog, storages, settings);
-        secrets = new SecretService(store, clock);
-        TaskFiles taskFiles = new LakeFiles(locations, workspace);
+        secrets = new SecretService(store, clock, access.principals);
+        TaskFiles taskFiles = new LakeFiles(locations, notebooks, workspace, access.privileges);
         WorkspaceAddress address = new WorkspaceAddress(this);
-        Processes processes = register(new Processes(this, directory, taskFiles, address));
+        Processes processes = register(new Processes(this, directory, taskFiles, address, access.credentials));
         SparkTables sparkTables =
-                new SparkTables(this, engine, new ManagedTables(catalog, storages.delta()), locations);
+                new SparkTables(this, engine, new ManagedTables(catalog, storages.delta()), locations, catalog);
         LakeCalls.Services forTasks = new LakeCalls.Services(this, sessions, taskFiles, sparkTables);
-        Sessions routed = settings.jobExecution().deltaWritesInSpark()
+        routed = settings.jobExecution().deltaWritesInSpark()
                 ? new SparkWrites(
                         forTasks,
                         processes,
                         name -> metastore
                                 .find(Kind.TABLE, name)
                                 .filter(DeltaTables::isDelta)
-                                .isPresent())
+                                .isPresent(),
+                        caller)
                 : sessions;
         sql = new SqlFacade(routed);
-        warehouses = register(new WarehouseService(store, ids));
-        statements = register(new StatementService(warehouses, routed, directory, ids, clock, this::caller));
-        queries = new SavedQueryService(store, warehouses, ids, clock);
+        warehouses = register(new WarehouseService(store, ids, access.permissions));
+        statements = register(new StatementService(warehouses, routed, directory, ids, clock, caller));
+        queries = new SavedQueryService(store, warehouses, ids, clock, access.permissions);
         alerts = new AlertEvaluator(store, sessions, queries, clock);
         commands = register(new Commands(routed, ids));
-        resources = new ResourceRegistry(() -> resourceKinds(new ResourceContext(store, ids, clock, this::caller)));
+        resources = new ResourceRegistry(() -> resourceKinds(new ResourceContext(store, ids, clock, caller::name)));
         List<TaskKind> kinds = new ArrayList<>(new CodeTasks(processes, forTasks).kinds());
         kinds.add(new SqlTaskKind(routed, warehouses, queries, alerts, taskFiles));
-        jobs = register(new JobService(store, kinds, clock, secrets::redact, address));
+        jobs = register(new JobService(store, kinds, clock, secrets::redact, address, access.permissions));
     }
 
     static Lake open(LakeSettings settings) {
@@ -245,12 +252,21 @@ final class Lake implements MiniLake {
     @Override
     public Resources resources(String kind) {
         engine.requireOpen();
-        return resources.get(kind);
+        return access.rules.guarded(kind);
     }
 
     @Override
     public Identity identity() {
-        return identity;
+        return access.identity;
+    }
+
+    @Override
+    public MiniLake as(String principal) {
+        String name = access.principals.requireActive(principal);
+        if (!name.equals(access.caller.name())) {
+            access.principals.requireAdmin("act as someone else");
+        }
+        return CallerView.of(this, routed, access.caller, name);
     }
 
     @Override
@@ -261,6 +277,14 @@ final class Lake implements MiniLake {
     @Override
     public synchronized void reset() {
         engine.requireOpen();
+        access.principals.requireAdmin("reset the lake");
+        access.caller.as(Ids.USER_NAME, () -> {
+            clear();
+            return this;
+        });
+    }
+
+    private void clear() {
         for (int i = services.size() - 1; i >= 0; i--) {
             services.get(i).stop();
         }
@@ -290,14 +314,14 @@ final class Lake implements MiniLake {
         return "MiniLake[" + (directory.durable() ? directory.root() : "temporary") + ", " + sql.namespace() + "]";
     }
 
-    private String caller() {
-        return Ids.USER_NAME;
+    private Resources unguarded(String kind) {
+        return resources.get(kind);
     }
 
     private List<ResourceKind> resourceKinds(ResourceContext context) {
-        List<ResourceKind> kinds = new ArrayList<>();
+        List<ResourceKind> kinds = new ArrayList<>(access.kinds(context, workspace));
         kinds.addAll(ComputeKinds.all(context, settings, commands));
-        kinds.addAll(UnityKinds.all(context, engine, catalog, sessions, identity.workspaceId()));
+        kinds.addAll(UnityKinds.all(context, engine, catalog, sessions, access.identity.workspaceId()));
         kinds.addAll(WarehouseKinds.all(context, warehouses, queries));
         kinds.addAll(AlertKinds.all(context, alerts, queries, warehouses));
         kinds.addAll(Dashboards.all(context));

@@ -2,9 +2,11 @@ package dev.minilake.internal.lake;
 
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.catalog.Privileges;
 import dev.minilake.internal.jobs.TaskFiles;
 import dev.minilake.internal.location.Location;
 import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.permissions.GuardedWorkspace;
 import dev.minilake.internal.store.Disk;
 import dev.minilake.internal.workspace.Notebook;
 import dev.minilake.internal.workspace.WorkspaceService;
@@ -13,7 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Gives tasks the lake's files and notebooks. */
-record LakeFiles(Locations locations, WorkspaceService workspace) implements TaskFiles {
+record LakeFiles(Locations locations, WorkspaceService workspace, GuardedWorkspace guard, Privileges privileges)
+        implements TaskFiles {
     /** Spark and dbutils put {@code dbfs:} before every path without a scheme, also before these. */
     private static final Pattern NOT_DBFS = Pattern.compile("dbfs:(/(?:data|Workspace)(?:/.*)?)");
 
@@ -21,6 +24,9 @@ record LakeFiles(Locations locations, WorkspaceService workspace) implements Tas
     public Path locate(String location) {
         Matcher bare = NOT_DBFS.matcher(location);
         Location resolved = locations.resolve(bare.matches() ? bare.group(1) : location);
+        if (resolved.text().startsWith("/Volumes/")) {
+            privileges.requirePath(resolved.text(), "READ_FILES");
+        }
         // An empty volume or bucket has no folder yet, but code expects to find one.
         Disk.createDirectories(resolved.root());
         return resolved.path();
@@ -29,7 +35,7 @@ record LakeFiles(Locations locations, WorkspaceService workspace) implements Tas
     @Override
     public Notebook notebook(String path) {
         return workspace
-                .notebook(path)
+                .notebook(guard.require(path, "CAN_READ"))
                 .orElseThrow(() -> new MiniLakeException(
                         ErrorCode.RESOURCE_DOES_NOT_EXIST, "There is no notebook at " + path + "."));
     }

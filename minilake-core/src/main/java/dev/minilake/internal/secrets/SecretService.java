@@ -3,10 +3,10 @@ package dev.minilake.internal.secrets;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.identity.Principals;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
-import dev.minilake.internal.store.Ids;
 import dev.minilake.secrets.Secrets;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
@@ -14,6 +14,7 @@ import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,11 +25,13 @@ public final class SecretService implements Secrets {
     private static final int MAX_SECRETS = 1000;
     private static final Pattern NAME = Pattern.compile("[\\w.@-]{1,128}");
 
+    private final Principals principals;
     private final DocumentStore store;
     private final Documents scopes;
     private final Clock clock;
 
-    public SecretService(DocumentStore store, Clock clock) {
+    public SecretService(DocumentStore store, Clock clock, Principals principals) {
+        this.principals = principals;
         this.store = store;
         this.scopes = store.collection("secret-scopes");
         this.clock = clock;
@@ -43,7 +46,7 @@ public final class SecretService implements Secrets {
         }
         String manager = request.has("initial_manage_principal")
                 ? Fields.choice(request, "initial_manage_principal", "users")
-                : Ids.USER_NAME;
+                : principals.caller().name();
         store.atomically(() -> {
             if (scopes.find(id(name)).isPresent()) {
                 throw new MiniLakeException(ErrorCode.RESOURCE_ALREADY_EXISTS, "Scope " + name + " already exists!");
@@ -54,6 +57,7 @@ public final class SecretService implements Secrets {
 
     @Override
     public void deleteScope(String scope) {
+        require(scope, "MANAGE");
         if (!scopes.remove(id(scope))) {
             throw missingScope(scope);
         }
@@ -69,6 +73,7 @@ public final class SecretService implements Secrets {
 
     @Override
     public void put(String scope, String key, byte[] value) {
+        require(scope, "WRITE");
         if (value.length > MAX_BYTES) {
             throw Fields.invalid("A secret can have at most " + MAX_BYTES + " bytes, not " + value.length + ".");
         }
@@ -89,6 +94,7 @@ public final class SecretService implements Secrets {
 
     @Override
     public byte[] get(String scope, String key) {
+        require(scope, "READ");
         return valueOf(scope(scope)
                 .findDoc("secrets", id(key))
                 .orElseThrow(() -> new MiniLakeException(
@@ -98,18 +104,25 @@ public final class SecretService implements Secrets {
 
     @Override
     public void delete(String scope, String key) {
+        require(scope, "WRITE");
         get(scope, key);
         edit(scope, "secrets", secrets -> secrets.without(id(key)));
     }
 
     @Override
     public List<Doc> list(String scope) {
+        require(scope, "READ");
         return secretsOf(scope(scope)).map(secret -> secret.without("value")).toList();
     }
 
     @Override
     public void putAcl(String scope, String principal, String permission) {
+        require(scope, "MANAGE");
         Fields.choice(Doc.of("permission", permission), "permission", "READ", "WRITE", "MANAGE");
+        if (!principals.accepts(principal)) {
+            throw new MiniLakeException(
+                    ErrorCode.RESOURCE_DOES_NOT_EXIST, "User or Group " + principal + " does not exist.");
+        }
         edit(scope, "acls", acls -> acls.with(principal, permission));
     }
 
@@ -131,6 +144,7 @@ public final class SecretService implements Secrets {
 
     @Override
     public List<Doc> acls(String scope) {
+        require(scope, "MANAGE");
         return scope(scope).textMap("acls").entrySet().stream()
                 .map(acl -> Doc.of("principal", acl.getKey(), "permission", acl.getValue()))
                 .toList();
@@ -154,6 +168,22 @@ public final class SecretService implements Secrets {
 
     private static byte[] valueOf(Doc secret) {
         return Base64.getDecoder().decode(secret.text("value"));
+    }
+
+    private void require(String scope, String permission) {
+        if (principals.callerIsAdmin()) {
+            return;
+        }
+        List<String> levels = List.of("READ", "WRITE", "MANAGE");
+        Set<String> names = principals.namesOf(principals.caller().name());
+        if (scope(scope).textMap("acls").entrySet().stream()
+                .noneMatch(acl ->
+                        names.contains(acl.getKey()) && levels.indexOf(acl.getValue()) >= levels.indexOf(permission))) {
+            throw new MiniLakeException(
+                    ErrorCode.PERMISSION_DENIED,
+                    "User " + principals.caller().name() + " does not have " + permission + " permission on scope "
+                            + scope + ".");
+        }
     }
 
     private Doc scope(String name) {

@@ -5,6 +5,7 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
 import dev.minilake.catalog.Securable;
+import dev.minilake.internal.identity.Credentials;
 import dev.minilake.internal.jobs.TaskFailure;
 import dev.minilake.internal.jobs.TaskFiles;
 import dev.minilake.internal.jobs.TaskLog;
@@ -43,6 +44,7 @@ public final class Processes implements Lifecycle {
     private static final Pattern SECRET = Pattern.compile("\\{\\{secrets/([^/{}]+)/([^/{}]+)}}");
     private static final Pattern JVM_ERROR = Pattern.compile("(?m)^(?:Exception in thread \"main\" |Error: )(.*)$");
 
+    private final Credentials credentials;
     private final MiniLake lake;
     private final LakeDirectory directory;
     private final TaskFiles files;
@@ -52,7 +54,13 @@ public final class Processes implements Lifecycle {
     private volatile boolean stopping;
     private @Nullable TaskExecutor executor;
 
-    public Processes(MiniLake lake, LakeDirectory directory, TaskFiles files, WorkspaceAddress address) {
+    public Processes(
+            MiniLake lake,
+            LakeDirectory directory,
+            TaskFiles files,
+            WorkspaceAddress address,
+            Credentials credentials) {
+        this.credentials = credentials;
         this.lake = lake;
         this.directory = directory;
         this.files = files;
@@ -130,8 +138,13 @@ public final class Processes implements Lifecycle {
                     "SPARK_CONF_DIR",
                     spark.write(folder, sparkSettings(workload, libraries, variables), catalogs, mailbox.folder())
                             .toString());
-            return await(
-                    new TaskExecutor.Launch(program, arguments.apply(spark), variables, folder), workload, mailbox);
+            return credentials.lend(token -> {
+                if (variables.containsKey("DATABRICKS_HOST")) {
+                    variables.put("DATABRICKS_TOKEN", token);
+                }
+                return await(
+                        new TaskExecutor.Launch(program, arguments.apply(spark), variables, folder), workload, mailbox);
+            });
         } finally {
             deleteQuietly(folder);
         }
@@ -148,9 +161,7 @@ public final class Processes implements Lifecycle {
         variables.put("DATABRICKS_RUNTIME_VERSION", "18.0");
         // An absent file, so that the SDK never falls back on the user's own profiles.
         variables.put("DATABRICKS_CONFIG_FILE", folder.resolve("databrickscfg").toString());
-        address.url()
-                .ifPresent(
-                        url -> variables.putAll(Map.of("DATABRICKS_HOST", url, "DATABRICKS_TOKEN", "minilake-task")));
+        address.url().ifPresent(url -> variables.put("DATABRICKS_HOST", url));
         return variables;
     }
 

@@ -5,7 +5,11 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
 import dev.minilake.catalog.Table;
+import dev.minilake.internal.catalog.CatalogService;
+import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.delta.ManagedTables;
 import dev.minilake.internal.engine.Engine;
 import dev.minilake.internal.location.Location;
@@ -19,17 +23,21 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The lake's tables as Spark needs them: Delta folders, and Parquet copies of what is not Delta. */
 public final class SparkTables {
+    private final CatalogService catalog;
     private final MiniLake lake;
     private final Engine engine;
     private final ManagedTables managed;
     private final Locations locations;
 
-    public SparkTables(MiniLake lake, Engine engine, ManagedTables managed, Locations locations) {
+    public SparkTables(
+            MiniLake lake, Engine engine, ManagedTables managed, Locations locations, CatalogService catalog) {
+        this.catalog = catalog;
         this.lake = lake;
         this.engine = engine;
         this.managed = managed;
@@ -38,6 +46,14 @@ public final class SparkTables {
 
     Visit visit(Statements sql) {
         return new Visit(sql);
+    }
+
+    private <T> T elevated(Supplier<T> work) {
+        return catalog.privileges().caller().elevated(work);
+    }
+
+    private void refresh(ObjectName name) {
+        elevated(() -> engine.run(operation -> managed.refresh(operation, name)));
     }
 
     /** A string literal of SQL. */
@@ -73,12 +89,19 @@ public final class SparkTables {
 
         /** Empty if there is no such table. */
         Doc load(List<String> name) {
-            Optional<Table> table = find(name);
+            Optional<Entry> table =
+                    find(name).flatMap(unused -> catalog.metastore().find(Kind.TABLE, new ObjectName(name)));
+            table.ifPresent(entry -> catalog.privileges().require(entry, "SELECT"));
+            return elevated(() -> load(name, table));
+        }
+
+        private Doc load(List<String> name, Optional<Entry> table) {
             if (table.isEmpty()) {
                 return name.size() == 3 && name.get(1).equalsIgnoreCase(ObjectName.INFORMATION_SCHEMA)
                         ? copy(name)
                         : Doc.EMPTY;
-            } else if (!table.get().doc().findText("data_source_format").equals(Optional.of("DELTA"))) {
+            } else if (!table.get().doc().findText("data_source_format").equals(Optional.of("DELTA"))
+                    || new Policies(table.get()).any()) {
                 return copy(name);
             }
             ObjectName key = new ObjectName(name);
@@ -109,6 +132,7 @@ public final class SparkTables {
         Doc place(List<String> name, Optional<String> external) {
             if (find(name).isPresent()) {
                 Doc existing = load(name);
+                catalog.privileges().require(catalog.metastore().require(Kind.TABLE, new ObjectName(name)), "MODIFY");
                 if (existing.has("columns")
                         || external.filter(text ->
                                         !uri(locations.resolve(text).path()).equals(existing.text("location")))
@@ -127,7 +151,7 @@ public final class SparkTables {
         Doc register(List<String> name, Doc place) {
             ObjectName key = new ObjectName(name);
             if (!place.has("text")) {
-                engine.run(operation -> managed.refresh(operation, key));
+                refresh(key);
             } else if (place.flag("managed")) {
                 engine.run(operation -> managed.adopt(operation, key, locations.resolve(place.text("text"))));
             } else {
@@ -141,8 +165,8 @@ public final class SparkTables {
         public void close() {
             copies.forEach(Disk::delete);
             opened.stream()
-                    .filter(name -> find(name.parts()).isPresent())
-                    .forEach(name -> engine.run(operation -> managed.refresh(operation, name)));
+                    .filter(name -> catalog.metastore().find(Kind.TABLE, name).isPresent())
+                    .forEach(SparkTables.this::refresh);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.minilake.internal.spark;
 
 import dev.minilake.Doc;
 import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.jobs.Cancellation;
 import dev.minilake.internal.jobs.TaskFailure;
 import dev.minilake.internal.jobs.TaskLog;
@@ -34,12 +35,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Sessions in which INSERT, UPDATE, DELETE and MERGE on a Delta table run as a Spark job. */
 public final class SparkWrites implements Sessions {
+    private final Caller caller;
     private final LakeCalls.Services services;
     private final Processes processes;
     private final Predicate<ObjectName> isDelta;
 
     /** {@code services} has the sessions that run all other statements. */
-    public SparkWrites(LakeCalls.Services services, Processes processes, Predicate<ObjectName> isDelta) {
+    public SparkWrites(LakeCalls.Services services, Processes processes, Predicate<ObjectName> isDelta, Caller caller) {
+        this.caller = caller;
         this.services = services;
         this.processes = processes;
         this.isDelta = isDelta;
@@ -47,7 +50,9 @@ public final class SparkWrites implements Sessions {
 
     @Override
     public Session open(@Nullable String catalog, @Nullable String schema, Map<String, String> settings) {
-        return new Diverting(services.sessions().open(catalog, schema, settings));
+        Session session = services.sessions().open(catalog, schema, settings);
+        // Spark would write unchecked, so others' statements stay in process.
+        return caller.isUnchecked() ? new Diverting(session) : session;
     }
 
     private static Optional<Name> target(String text) {

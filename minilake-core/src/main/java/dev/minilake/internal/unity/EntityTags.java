@@ -86,7 +86,9 @@ final class EntityTags extends ResourceKind {
     @Override
     public List<Doc> list(Doc request) {
         Target target = Target.of(request);
-        return target.tags(catalog.metastore().require(target.kind, target.name)).entrySet().stream()
+        Entry entry = catalog.metastore().require(target.kind, target.name);
+        catalog.privileges().requireVisible(entry);
+        return target.tags(entry).entrySet().stream()
                 .map(tag -> assignment(request, tag.getKey(), tag.getValue()))
                 .toList();
     }

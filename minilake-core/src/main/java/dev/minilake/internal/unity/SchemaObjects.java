@@ -81,7 +81,9 @@ abstract class SchemaObjects extends ResourceKind {
     }
 
     final Entry entry(String fullName) {
-        return catalog.metastore().require(kind, ObjectName.parse(kind, fullName));
+        Entry entry = catalog.metastore().require(kind, ObjectName.parse(kind, fullName));
+        catalog.privileges().requireVisible(entry);
+        return entry;
     }
 
     final Entry edit(String fullName, UnaryOperator<Entry> edit) {

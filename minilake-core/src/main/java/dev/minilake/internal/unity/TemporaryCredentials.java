@@ -3,9 +3,10 @@ package dev.minilake.internal.unity;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.catalog.CatalogService;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
-import dev.minilake.internal.catalog.Metastore;
+import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.resource.ResourceContext;
 import dev.minilake.internal.resource.ResourceKind;
 import dev.minilake.internal.store.Fields;
@@ -17,18 +18,18 @@ final class TemporaryCredentials {
 
     private TemporaryCredentials() {}
 
-    static ResourceKind kind(ResourceContext context, Metastore metastore) {
+    static ResourceKind kind(ResourceContext context, CatalogService catalog) {
         return new ResourceKind("temporary-credentials")
                 .operation(
                         "table",
                         request ->
-                                grant(context, request, location(metastore, Kind.TABLE, request), "READ", "READ_WRITE"))
+                                grant(context, request, location(catalog, Kind.TABLE, request), "READ", "READ_WRITE"))
                 .operation(
                         "volume",
                         request -> grant(
                                 context,
                                 request,
-                                location(metastore, Kind.VOLUME, request),
+                                location(catalog, Kind.VOLUME, request),
                                 "READ_VOLUME",
                                 "WRITE_VOLUME"))
                 .operation(
@@ -36,20 +37,28 @@ final class TemporaryCredentials {
                         request -> grant(
                                 context,
                                 request,
-                                request.text("url"),
+                                path(catalog, request),
                                 "PATH_READ",
                                 "PATH_READ_WRITE",
                                 "PATH_CREATE_TABLE"));
     }
 
-    private static String location(Metastore metastore, Kind kind, Doc request) {
+    private static String location(CatalogService catalog, Kind kind, Doc request) {
         String field = kind.noun() + "_id";
         String id = request.text(field);
-        Entry entry = metastore.all(kind).values().stream()
+        Entry entry = catalog.metastore().all(kind).values().stream()
                 .filter(each -> id.equals(each.doc().get(field)))
                 .findFirst()
                 .orElseThrow(() -> new MiniLakeException(
                         ErrorCode.RESOURCE_DOES_NOT_EXIST, "No " + kind.noun() + " has the id " + id + "."));
+        boolean writes = request.text("operation").contains("WRITE");
+        catalog.privileges()
+                .require(
+                        entry,
+                        kind == Kind.TABLE
+                                ? (writes ? "MODIFY" : "SELECT")
+                                : (writes ? "WRITE_VOLUME" : "READ_VOLUME"));
+        new Policies(entry).requireNone("Reading the files");
         return entry.doc()
                 .findText("storage_location")
                 .orElseThrow(() -> Fields.invalid("'" + entry.name() + "' has no files. Create it with a LOCATION."));
@@ -69,5 +78,13 @@ final class TemporaryCredentials {
         };
         return keys.with("url", url)
                 .with("expiration_time", context.millis() + Duration.ofHours(1).toMillis());
+    }
+
+    private static String path(CatalogService catalog, Doc request) {
+        catalog.privileges()
+                .requirePath(
+                        request.text("url"),
+                        request.text("operation").equals("PATH_READ") ? "READ_FILES" : "WRITE_FILES");
+        return request.text("url");
     }
 }

@@ -31,7 +31,7 @@ public final class UnityKinds {
                 new Models(context, engine, catalog),
                 new EntityTags(engine, catalog),
                 TableConstraints.kind(metastore, sql),
-                TemporaryCredentials.kind(context, metastore),
+                TemporaryCredentials.kind(context, catalog),
                 Bindings.kind(context.store(), metastore, storage),
                 allowlists(context),
                 tagPolicies(context).open(context.store()),

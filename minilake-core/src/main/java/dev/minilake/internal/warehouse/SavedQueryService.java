@@ -5,6 +5,8 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import dev.minilake.internal.permissions.AclType;
+import dev.minilake.internal.permissions.Permissions;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Ids;
@@ -22,16 +24,20 @@ import java.util.function.UnaryOperator;
 public final class SavedQueryService implements SavedQueries {
     private static final int PAGE_SIZE = 100;
 
+    private final Permissions permissions;
     private final Documents queries;
     private final Warehouses warehouses;
     private final Ids ids;
     private final Clock clock;
 
-    public SavedQueryService(DocumentStore store, Warehouses warehouses, Ids ids, Clock clock) {
+    public SavedQueryService(
+            DocumentStore store, Warehouses warehouses, Ids ids, Clock clock, Permissions permissions) {
+        this.permissions = permissions;
         this.queries = store.collection("queries");
         this.warehouses = warehouses;
         this.ids = ids;
         this.clock = clock;
+        permissions.registerOwned(AclType.QUERY, id -> get(id).doc().text("owner_user_name"));
     }
 
     @Override
@@ -45,30 +51,31 @@ public final class SavedQueryService implements SavedQueries {
     public SavedQuery create(Doc query) {
         String id = ids.uuid();
         Doc doc = query.merge(Doc.of("id", id, "lifecycle_state", "ACTIVE", "create_time", now()));
-        return new SavedQuery(queries.put(id, stamped(doc.with("owner_user_name", Ids.USER_NAME))));
+        return new SavedQuery(queries.put(id, stamped(doc.with("owner_user_name", permissions.caller()))));
     }
 
     @Override
     public SavedQuery get(String id) {
+        permissions.require(AclType.QUERY, id, "CAN_VIEW");
         return new SavedQuery(queries.find(id).orElseThrow(() -> missing(id)));
     }
 
     @Override
     public List<SavedQuery> list() {
         return queries.list().stream()
-                .filter(SavedQueryService::isActive)
+                .filter(this::isListed)
                 .map(SavedQuery::new)
                 .toList();
     }
 
     @Override
     public Page<SavedQuery> list(PageRequest page) {
-        return Paging.page(queries.view(), SavedQueryService::isActive, page, PAGE_SIZE)
-                .map(SavedQuery::new);
+        return Paging.page(queries.view(), this::isListed, page, PAGE_SIZE).map(SavedQuery::new);
     }
 
     @Override
     public SavedQuery update(String id, Doc changes) {
+        permissions.require(AclType.QUERY, id, "CAN_EDIT");
         String[] cleared =
                 changes.keys().stream().filter(key -> !changes.has(key)).toArray(String[]::new);
         UnaryOperator<Doc> edit = old ->
@@ -78,6 +85,7 @@ public final class SavedQueryService implements SavedQueries {
 
     @Override
     public void delete(String id) {
+        permissions.require(AclType.QUERY, id, "CAN_MANAGE");
         if (queries.update(id, old -> old.with("lifecycle_state", "TRASHED")).isEmpty()) {
             throw missing(id);
         }
@@ -89,15 +97,16 @@ public final class SavedQueryService implements SavedQueries {
         query.texts("tags");
         query.docs("parameters").forEach(parameter -> parameter.text("name"));
         return query.withDefault("display_name", "New Query")
-                .merge(Doc.of("update_time", now(), "last_modifier_user_name", Ids.USER_NAME));
+                .merge(Doc.of("update_time", now(), "last_modifier_user_name", permissions.caller()));
     }
 
     private String now() {
         return Instant.ofEpochSecond(clock.instant().getEpochSecond()).toString();
     }
 
-    private static boolean isActive(Doc query) {
-        return query.text("lifecycle_state").equals("ACTIVE");
+    private boolean isListed(Doc query) {
+        return query.text("lifecycle_state").equals("ACTIVE")
+                && permissions.allows(AclType.QUERY, query.text("id"), "CAN_VIEW");
     }
 
     private static MiniLakeException missing(String id) {

@@ -37,6 +37,7 @@ final class StatementRun implements Workers.Work {
     final String id;
     final String warehouseId;
     final @Nullable String sessionId;
+    final String owner;
     private final ResultOptions options;
     private final boolean isListing;
     private final ChunkStore chunks;
@@ -57,7 +58,9 @@ final class StatementRun implements Workers.Work {
             ResultOptions options,
             Underway work,
             ChunkStore chunks,
-            Consumer<StatementRun> endListener) {
+            Consumer<StatementRun> endListener,
+            String owner) {
+        this.owner = owner;
         this.id = id;
         this.warehouseId = warehouseId;
         this.sessionId = sessionId;

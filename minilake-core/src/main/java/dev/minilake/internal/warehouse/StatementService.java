@@ -3,6 +3,7 @@ package dev.minilake.internal.warehouse;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.sql.session.Execution;
 import dev.minilake.internal.sql.session.MetadataRequest;
 import dev.minilake.internal.sql.session.Session;
@@ -26,10 +27,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Statement Execution. Statements and their results do not outlive the process. */
@@ -45,6 +44,7 @@ public final class StatementService implements Statements, Lifecycle {
     private final DriverSessions driverSessions;
     private final ChunkStore chunks;
     private final Ids ids;
+    private final Caller caller;
     private final Clock clock;
     private final QueryHistory history;
     private final Workers workers = new Workers("minilake-statement");
@@ -60,16 +60,17 @@ public final class StatementService implements Statements, Lifecycle {
             LakeDirectory directory,
             Ids ids,
             Clock clock,
-            Supplier<String> caller) {
+            Caller caller) {
+        this.caller = caller;
         this.warehouses = warehouses;
         this.sessions = sessions;
         this.chunks = new ChunkStore(() -> directory.scratch("results"));
         this.ids = ids;
         this.clock = clock;
-        this.history = new QueryHistory(clock, caller);
+        this.history = new QueryHistory(clock, caller::name);
         this.driverSessions = new DriverSessions(
                 clock,
-                caller,
+                caller::name,
                 id -> runs.values().stream()
                         .filter(run -> id.equals(run.sessionId))
                         .forEach(this::discard));
@@ -117,7 +118,9 @@ public final class StatementService implements Statements, Lifecycle {
     @Override
     public void close(String id) {
         // A pooled connection closes its last statement after a reset has removed it.
-        Optional.ofNullable(runs.get(id)).ifPresent(this::discard);
+        if (runs.containsKey(id)) {
+            discard(find(id));
+        }
     }
 
     @Override
@@ -208,7 +211,8 @@ public final class StatementService implements Statements, Lifecycle {
 
     private StatementRun register(
             String warehouseId, @Nullable String sessionId, ResultOptions options, Underway work) {
-        StatementRun run = new StatementRun(ids.uuid(), warehouseId, sessionId, options, work, chunks, this::remember);
+        StatementRun run = new StatementRun(
+                ids.uuid(), warehouseId, sessionId, options, work, chunks, this::remember, caller.name());
         runs.put(run.id, run);
         return run;
     }
@@ -230,6 +234,9 @@ public final class StatementService implements Statements, Lifecycle {
         StatementRun run = runs.get(id);
         if (run == null) {
             throw new MiniLakeException(ErrorCode.NOT_FOUND, "The statement " + id + " was not found.");
+        } else if (!caller.isUnchecked() && !run.owner.equals(caller.name())) {
+            throw new MiniLakeException(
+                    ErrorCode.PERMISSION_DENIED, "The statement " + id + " belongs to another user.");
         } else if (run.sessionId != null) {
             driverSessions.touch(run.sessionId);
         }

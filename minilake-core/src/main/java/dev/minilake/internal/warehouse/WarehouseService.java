@@ -5,6 +5,10 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import dev.minilake.internal.identity.Principals;
+import dev.minilake.internal.permissions.AclEntry;
+import dev.minilake.internal.permissions.AclType;
+import dev.minilake.internal.permissions.Permissions;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
@@ -32,15 +36,25 @@ public final class WarehouseService implements Warehouses, Lifecycle {
             .merge(Doc.of("enable_photon", true, "enable_serverless_compute", false))
             .merge(Doc.of("spot_instance_policy", "COST_OPTIMIZED", "warehouse_type", "PRO"));
 
+    private final Permissions permissions;
     private final DocumentStore store;
     private final Documents warehouses;
     private final Ids ids;
     private Consumer<String> stopListener = id -> {};
 
-    public WarehouseService(DocumentStore store, Ids ids) {
+    public WarehouseService(DocumentStore store, Ids ids, Permissions permissions) {
+        this.permissions = permissions;
         this.store = store;
         this.warehouses = store.collection("warehouses");
         this.ids = ids;
+        permissions.register(AclType.WAREHOUSE, id -> {
+            AclEntry owner = permissions.entry(get(id).doc().text("creator_name"), "IS_OWNER");
+            return new Permissions.Defaults(
+                    id.equals(STARTER_ID)
+                            ? List.of(owner, AclEntry.group(Principals.USERS, "CAN_USE"))
+                            : List.of(owner),
+                    List.of());
+        });
     }
 
     /** Has {@code listener} told the id of each warehouse that is stopped or deleted. */
@@ -60,6 +74,7 @@ public final class WarehouseService implements Warehouses, Lifecycle {
 
     @Override
     public Warehouse create(Doc request) {
+        permissions.principals().requireEntitlement("allow-cluster-create");
         return store.atomically(() -> {
             // Ids count up from the starter's in their first half, so that their order is the order of creation.
             long half = Long.parseLong(STARTER_ID.substring(0, 8), 16) + store.nextNumber("warehouses");
@@ -74,32 +89,40 @@ public final class WarehouseService implements Warehouses, Lifecycle {
 
     @Override
     public Optional<Warehouse> find(String id) {
-        return warehouses.find(id).map(Warehouse::new);
+        Optional<Warehouse> found = warehouses.find(id).map(Warehouse::new);
+        found.ifPresent(unused -> permissions.require(AclType.WAREHOUSE, id, "CAN_VIEW"));
+        return found;
     }
 
     @Override
     public List<Warehouse> list() {
-        return warehouses.list().stream().map(Warehouse::new).toList();
+        return warehouses.list().stream()
+                .filter(this::isVisible)
+                .map(Warehouse::new)
+                .toList();
     }
 
     @Override
     public Page<Warehouse> list(PageRequest page) {
-        return Paging.page(warehouses.view(), doc -> true, page, PAGE_SIZE).map(Warehouse::new);
+        return Paging.page(warehouses.view(), this::isVisible, page, PAGE_SIZE).map(Warehouse::new);
     }
 
     @Override
     public Warehouse update(String id, Doc changes) {
+        permissions.require(AclType.WAREHOUSE, id, "CAN_MANAGE");
         return change(id, old -> inState(checked(old.merge(changes).with("id", id)), old.text("state")));
     }
 
     @Override
     public Warehouse start(String id) {
+        permissions.require(AclType.WAREHOUSE, id, "CAN_USE");
         Warehouse warehouse = get(id);
         return warehouse.state().equals("RUNNING") ? warehouse : change(id, old -> inState(old, "RUNNING"));
     }
 
     @Override
     public Warehouse stop(String id) {
+        permissions.require(AclType.WAREHOUSE, id, "CAN_MANAGE");
         Warehouse stopped = change(id, old -> inState(old, "STOPPED"));
         stopListener.accept(id);
         return stopped;
@@ -107,14 +130,20 @@ public final class WarehouseService implements Warehouses, Lifecycle {
 
     @Override
     public void delete(String id) {
+        permissions.require(AclType.WAREHOUSE, id, "CAN_MANAGE");
         if (!warehouses.remove(id)) {
             throw missing(id);
         }
         stopListener.accept(id);
     }
 
+    private boolean isVisible(Doc warehouse) {
+        return permissions.allows(AclType.WAREHOUSE, warehouse.text("id"), "CAN_VIEW");
+    }
+
     private Warehouse insert(String id, Doc request) {
-        Doc warehouse = request.with("id", id).withDefault("creator_name", Ids.USER_NAME);
+        Doc warehouse = request.with("id", id)
+                .withDefault("creator_name", id.equals(STARTER_ID) ? Ids.USER_NAME : permissions.caller());
         return new Warehouse(warehouses.put(id, inState(checked(warehouse), "RUNNING")));
     }
 
@@ -172,7 +201,8 @@ public final class WarehouseService implements Warehouses, Lifecycle {
         if (name.isBlank() || name.length() > MAX_NAME_LENGTH) {
             throw Fields.invalid("Field 'name' must have from 1 to " + MAX_NAME_LENGTH + " characters.");
         }
-        if (list().stream()
+        if (warehouses.list().stream()
+                .map(Warehouse::new)
                 .anyMatch(other -> other.name().equals(name) && !other.id().equals(id))) {
             throw new MiniLakeException(
                     ErrorCode.RESOURCE_ALREADY_EXISTS, "SQL warehouse with name `" + name + "` already exists.");

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.minilake.Doc;
 import dev.minilake.MiniLake;
+import dev.minilake.identity.Auth;
+import dev.minilake.internal.identity.Caller;
+import dev.minilake.internal.identity.Principals;
+import dev.minilake.internal.permissions.Permissions;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Jobs;
@@ -135,10 +139,18 @@ class JobsTest {
         DocumentStore store = DocumentStore.inMemory();
         Job job = jobs.create("j", sql("a", "SELECT 1"));
         long id = new RunStore(store, Clock.systemUTC(), text -> text)
-                .create(job.doc().only("job_id").with("run_type", "JOB_RUN"), job.settings(), Doc.EMPTY)
+                .create(
+                        job.doc().only("job_id").with("run_type", "JOB_RUN").with("creator_user_name", "someone"),
+                        job.settings(),
+                        Doc.EMPTY)
                 .id();
-        JobService restarted =
-                new JobService(store, List.of(), Clock.systemUTC(), text -> text, new WorkspaceAddress(lake));
+        JobService restarted = new JobService(
+                store,
+                List.of(),
+                Clock.systemUTC(),
+                text -> text,
+                new WorkspaceAddress(lake),
+                new Permissions(store, new Principals(store, new Caller(), Auth.OPEN)));
 
         restarted.start();
 

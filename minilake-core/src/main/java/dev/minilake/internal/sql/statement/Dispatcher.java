@@ -11,6 +11,7 @@ import dev.minilake.internal.sql.ast.Statement;
 import dev.minilake.internal.sql.ast.TableStatement;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.session.Cursor;
+import dev.minilake.internal.sql.statement.access.AccessStatements;
 import dev.minilake.internal.sql.statement.context.Context;
 import dev.minilake.internal.sql.statement.ddl.Maintenance;
 import dev.minilake.internal.sql.statement.ddl.ObjectStatements;
@@ -39,7 +40,9 @@ final class Dispatcher {
             return SessionStatements.run(context, session, Dispatcher::run);
         } else if (statement instanceof MaintenanceStatement maintenance) {
             return Maintenance.run(context, maintenance);
+        } else if (statement instanceof AccessStatement access) {
+            return AccessStatements.run(context, access);
         }
-        throw SqlError.unsupported(statement instanceof AccessStatement ? "GRANT, REVOKE and SHOW GRANTS" : "EXPLAIN");
+        throw SqlError.unsupported("EXPLAIN");
     }
 }

@@ -7,6 +7,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.engine.Engine;
 import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.sql.ast.Sourced;
 import dev.minilake.internal.sql.ast.Statement;
 import dev.minilake.internal.sql.duckdb.DuckErrors;
@@ -98,6 +99,10 @@ public final class SqlService implements Sessions, Definitions {
         return engine.run(operation -> work.apply(new FixtureLoad(context(operation, home, Parameters.NONE), table)));
     }
 
+    Caller caller() {
+        return catalog.privileges().caller();
+    }
+
     long resets() {
         return resets.get();
     }
@@ -120,6 +125,10 @@ public final class SqlService implements Sessions, Definitions {
      */
     Cursor run(Operation operation, AtomicReference<SessionState> session, String text, Parameters parameters) {
         if (settings.dialect() == Dialect.DUCKDB) {
+            if (!caller().isUnchecked()) {
+                throw SqlError.unsupported(
+                        "DuckDB's dialect for anyone but the admin, since it cannot check privileges there");
+            }
             Context context = context(operation, session, parameters);
             return new DuckDialect(context, text).run(statement -> Dispatcher.run(context, statement));
         }

@@ -3,6 +3,7 @@ package dev.minilake.internal.sql.statement;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.sql.session.Execution;
 import dev.minilake.internal.sql.session.MetadataRequest;
 import dev.minilake.internal.sql.session.Parameters;
@@ -19,6 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 final class UserSession implements Session {
     private final SqlService service;
     private final SessionState first;
+    private final Caller.State user;
     private final Set<StatementRun> running = ConcurrentHashMap.newKeySet();
     private AtomicReference<SessionState> state;
     private long resetsSeen;
@@ -27,18 +29,22 @@ final class UserSession implements Session {
     UserSession(SqlService service, SessionState first) {
         this.service = service;
         this.first = first;
+        this.user = service.caller().state();
         this.state = new AtomicReference<>(first);
         this.resetsSeen = service.resets();
     }
 
     @Override
     public Execution prepare(String statement, Parameters parameters) {
-        return new StatementRun(this, operation -> service.run(operation, openState(), statement, parameters));
+        return new StatementRun(
+                this,
+                operation ->
+                        service.caller().with(user, () -> service.run(operation, openState(), statement, parameters)));
     }
 
     @Override
     public Execution prepare(MetadataRequest request) {
-        return new StatementRun(this, operation -> service.list(request));
+        return new StatementRun(this, operation -> service.caller().with(user, () -> service.list(request)));
     }
 
     @Override

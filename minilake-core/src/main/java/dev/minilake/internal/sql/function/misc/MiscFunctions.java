@@ -15,6 +15,7 @@ import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.value.Types;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The session, assertions, and the functions that are refused. */
@@ -34,6 +35,7 @@ public final class MiscFunctions {
                 function("current_user")
                         .alias("user", "session_user")
                         .rule(call -> literal(call.context().currentUser())),
+                function("is_account_group_member", STRING).alias("is_member").rule(MiscFunctions::isMember),
                 function("is unknown").alias("is not unknown").arity(1).rule(MiscFunctions::isUnknown),
                 function("monotonically_increasing_id").rule(MiscFunctions::increasingId),
                 function("raise_error", STRING).rule(MiscFunctions::raise),
@@ -85,5 +87,12 @@ public final class MiscFunctions {
     private static Expr increasingId(Call call) {
         AtomicLong next = new AtomicLong();
         return Exprs.volatileJava(next, BIGINT, a -> next.getAndIncrement(), List.of());
+    }
+
+    private static Expr isMember(Call call) {
+        Expr[] groups = call.context().currentGroups().stream()
+                .map(group -> literal(group.toLowerCase(Locale.ROOT)))
+                .toArray(Expr[]::new);
+        return call.invoke("array_contains", call.invoke("array", groups), call.invoke("lower", call.arg(0)));
     }
 }

@@ -6,6 +6,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.Metastore;
 import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.Privileges;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.engine.Operation;
@@ -103,6 +104,10 @@ public final class Context {
         return catalog;
     }
 
+    public Privileges privileges() {
+        return catalog.privileges();
+    }
+
     public Storages storages() {
         return storages;
     }
@@ -178,7 +183,10 @@ public final class Context {
                     ObjectName full = qualify(kind, name);
                     return kind == Kind.TABLE && full.isBuiltIn()
                             ? new InformationSchema(metastore()).entry(full)
-                            : metastore().find(kind, full).map(entry -> catalog.current(operation, entry));
+                            : metastore().find(kind, full).map(entry -> {
+                                privileges().requireVisible(entry);
+                                return catalog.current(operation, entry);
+                            });
                 });
     }
 
@@ -207,6 +215,17 @@ public final class Context {
                             statement,
                             table.name().quoted())
                     .at(name.position());
+        }
+        return table;
+    }
+
+    /** As {@link #storedTable}, for a statement that changes it. */
+    public Entry writableTable(Name name, String statement) {
+        Entry table = storedTable(name, statement);
+        privileges().require(table, "SELECT");
+        privileges().require(table, "MODIFY");
+        if (DeltaTables.isPath(table)) {
+            privileges().requirePath(table.doc().text("storage_location"), "WRITE_FILES");
         }
         return table;
     }

@@ -5,6 +5,7 @@ import static dev.minilake.sql.DataType.STRING;
 import static dev.minilake.sql.DataType.TIMESTAMP;
 
 import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.delta.ChangeFeed;
 import dev.minilake.internal.delta.DeltaTable;
@@ -30,13 +31,18 @@ public final class DeltaReads {
 
     /** The entry for a name of the form {@code delta.`path`}. */
     static Optional<Entry> atPath(Context context, List<String> name) {
-        return isPath(name) ? Optional.of(context.delta().atPath(name.get(1))) : Optional.empty();
+        return isPath(name) ? Optional.of(atPath(context, name.get(1))) : Optional.empty();
     }
 
     static boolean isPath(List<String> name) {
         return name.size() == 2
                 && "delta".equalsIgnoreCase(name.get(0))
                 && name.get(1).contains("/");
+    }
+
+    private static Entry atPath(Context context, String path) {
+        context.privileges().requirePath(path, "READ_FILES");
+        return context.delta().atPath(path);
     }
 
     /** The newest version of a table that must be Delta for the named purpose. */
@@ -101,11 +107,11 @@ public final class DeltaReads {
                 .toList();
         String subject = (String) value(context, values.get(0), STRING);
         if (scan) {
-            return relation(context.open(context.delta().atPath(subject)));
+            return relation(context.open(atPath(context, subject)));
         }
-        Entry entry = "table_changes_by_path".equals(name)
-                ? context.delta().atPath(subject)
-                : tables.apply(SqlParser.name(subject));
+        Entry entry =
+                "table_changes_by_path".equals(name) ? atPath(context, subject) : tables.apply(SqlParser.name(subject));
+        new Policies(entry).requireNone(name);
         DeltaTable table = open(context, entry, name);
         long first = version(context, values.get(1), time -> table.history().versionFrom(time));
         long last = values.size() < 3

@@ -36,7 +36,8 @@ public final class FileReads {
     }
 
     static Environment.Relation atPath(Context context, List<String> name, Options options) {
-        List<SourceFile> files = new FileFinder(context.locations(), options, false).find(name.get(1));
+        List<SourceFile> files =
+                new FileFinder(context.locations(), options, false).find(readable(context, name.get(1)));
         return relation(
                 name,
                 FileSource.of(context.operation(), name.get(0), options, files, List.of())
@@ -56,8 +57,8 @@ public final class FileReads {
         Options options = new Options(given, zone).withDefault("header", "true").withDefault("mergeSchema", "true");
         options = options.withDefault("inferSchema", Boolean.toString(options.flag("inferColumnTypes", true)));
         String path = positional.isEmpty() ? options.text("path", "") : text(context, positional.get(0));
-        List<SourceFile> files =
-                new FileFinder(context.locations(), options, options.flag("recursiveFileLookup", true)).find(path);
+        List<SourceFile> files = new FileFinder(context.locations(), options, options.flag("recursiveFileLookup", true))
+                .find(readable(context, path));
         String format = options.has("format") ? options.text("format", "") : detect(path, files);
         if (!options.has("schema")
                 && !"none".equalsIgnoreCase(options.text("schemaEvolutionMode", ""))
@@ -84,7 +85,7 @@ public final class FileReads {
     }
 
     public static Listing list(Context context, ShowStatement.ListFiles list) {
-        Location top = context.locations().resolve(list.path());
+        Location top = context.locations().resolve(readable(context, list.path()));
         if (!top.isRoot() && !Files.exists(top.path())) {
             throw FileFinder.notFound(list.path());
         }
@@ -127,5 +128,11 @@ public final class FileReads {
             throw SqlError.of("INVALID_PARAMETER_VALUE.NULL", "An argument of `read_files` is NULL.");
         }
         return ValueText.of(constant.value(), constant.type(), context.zone());
+    }
+
+    /** The path, if the caller may read it. */
+    public static String readable(Context context, String path) {
+        context.privileges().requirePath(path, "READ_FILES");
+        return path;
     }
 }

@@ -5,6 +5,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.Metastore;
 import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.catalog.TableKey;
 import dev.minilake.internal.catalog.TypeJson;
@@ -120,9 +121,30 @@ public final class InformationSchema {
                         column.tags().forEach((key, value) -> rows.add(table.name(), column.name(), key, value));
                     }
                 }));
-        // No table can have a mask or a filter yet, so these are rightly empty.
-        views.put("column_masks", none(TABLE + ", column_name, mask_name, using_columns"));
-        views.put("row_filters", none(TABLE + ", filter_name, target_columns"));
+        views.put(
+                "column_masks",
+                new Definition(
+                        TABLE + ", column_name, mask_name, using_columns",
+                        Kind.TABLE,
+                        (table, rows) -> table.columns()
+                                .forEach(column -> new Policies(table)
+                                        .mask(column.name())
+                                        .ifPresent(mask -> rows.add(
+                                                table.name(),
+                                                column.name(),
+                                                mask.text(Policies.FUNCTION),
+                                                String.join(",", mask.texts(Policies.MASK_COLUMNS)))))));
+        views.put(
+                "row_filters",
+                new Definition(
+                        TABLE + ", filter_name, target_columns",
+                        Kind.TABLE,
+                        (table, rows) -> new Policies(table)
+                                .rowFilter()
+                                .ifPresent(filter -> rows.add(
+                                        table.name(),
+                                        filter.text(Policies.FUNCTION),
+                                        String.join(",", filter.texts(Policies.FILTER_COLUMNS))))));
         views.put("information_schema_catalog_name", none("catalog_name"));
         return Collections.unmodifiableMap(views);
     }

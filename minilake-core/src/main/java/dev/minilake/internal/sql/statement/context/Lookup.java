@@ -5,6 +5,8 @@ import dev.minilake.internal.catalog.CatalogError;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.Policies;
+import dev.minilake.internal.catalog.Privileges;
 import dev.minilake.internal.sql.analyzer.Environment;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.error.SqlError;
@@ -13,7 +15,6 @@ import dev.minilake.internal.sql.function.document.Options;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.session.Parameter;
 import dev.minilake.internal.sql.session.Parameters;
-import dev.minilake.internal.store.Ids;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -131,9 +133,16 @@ public final class Lookup implements Environment {
                     .find(Kind.TABLE, full)
                     .orElseThrow(() -> CatalogError.missing(Kind.TABLE, SqlError.quote(name)));
         }
+        boolean underPolicy = !enclosing.isEmpty()
+                && enclosing.get(enclosing.size() - 1).isStored()
+                && enclosing.get(enclosing.size() - 1).name().equals(entry.name());
+        if (!underPolicy) {
+            authorize(entry, "SELECT");
+        }
         if (!options.isEmpty()) {
             throw SqlError.unsupported("WITH options on a table");
         } else if (asOf != null) {
+            new Policies(entry).requireNone("Time travel");
             return DeltaReads.relation(DeltaReads.asOf(context, DeltaReads.open(context, entry, "Time travel"), asOf));
         } else if (entry.isView() && !entry.isNativeView()) {
             return new Environment.View(
@@ -142,8 +151,26 @@ public final class Lookup implements Environment {
                     entry.details().texts("source_columns"),
                     entry.doc().text("view_definition"),
                     inside(entry));
+        } else if (!underPolicy && new Policies(entry).any()) {
+            Entry table = context.open(entry).entry();
+            return new Environment.View(
+                    table.name().parts(), table.fields(), List.of(), PolicyQuery.of(table), inside(table));
         }
         return DeltaReads.relation(context.open(entry));
+    }
+
+    /** What a view, a function or a table's policy uses is checked against its owner, not against the caller. */
+    private Entry authorize(Entry entry, String privilege) {
+        Privileges privileges = context.privileges();
+        Supplier<Entry> check = () -> {
+            privileges.require(entry, privilege);
+            return entry;
+        };
+        return enclosing.stream()
+                .filter(outer -> !isTemporary(outer))
+                .reduce((outer, inner) -> inner)
+                .map(definer -> privileges.caller().as(definer.owner(), check))
+                .orElseGet(check);
     }
 
     @Override
@@ -170,7 +197,7 @@ public final class Lookup implements Environment {
                     .find(Kind.FUNCTION, qualify(Kind.FUNCTION, name, home.catalog, home.schema))
                     .orElse(null);
         }
-        return entry == null ? null : new SqlFunction(entry).routine(inside(entry));
+        return entry == null ? null : new SqlFunction(authorize(entry, "EXECUTE")).routine(inside(entry));
     }
 
     @Override
@@ -231,7 +258,12 @@ public final class Lookup implements Environment {
 
     @Override
     public String currentUser() {
-        return Ids.USER_NAME;
+        return context.privileges().caller().name();
+    }
+
+    @Override
+    public List<String> currentGroups() {
+        return context.privileges().principals().groupsOf(currentUser());
     }
 
     @Override
@@ -242,6 +274,7 @@ public final class Lookup implements Environment {
     private Entry table(List<String> name) {
         return DeltaReads.atPath(context, name)
                 .or(() -> context.metastore().find(Kind.TABLE, qualify(Kind.TABLE, name, home.catalog, home.schema)))
+                .map(table -> authorize(table, "SELECT"))
                 .orElseThrow(() -> CatalogError.missing(Kind.TABLE, SqlError.quote(name)));
     }
 
@@ -264,6 +297,9 @@ public final class Lookup implements Environment {
         } else if (chain.size() > MAX_NESTING) {
             throw SqlError.of(
                     "VIEW_EXCEED_MAX_NESTED_DEPTH", "Views and functions are nested more than %d deep.", MAX_NESTING);
+        }
+        if (entry.isStored()) {
+            return new Lookup(context, home, chain, key -> false);
         }
         Doc saved = entry.details().doc("home");
         Home its = new Home(saved.text("catalog"), saved.text("schema"), ZoneId.of(saved.text("time_zone")));

@@ -122,10 +122,10 @@ final class AlterTable {
             table = Constraints.dropKey(context, table, which, drop.ifExists(), "FOREIGN KEY");
         } else if (change instanceof Alteration.ReplaceColumns) {
             throw SqlError.unsupported("ALTER TABLE ... REPLACE COLUMNS");
-        } else if (change instanceof Alteration.SetMask || change instanceof Alteration.SetRowFilter) {
-            throw SqlError.unsupported("column masks and row filters");
+
         } else {
-            throw SqlError.unsupported("ALTER TABLE ... SET LOCATION");
+            throw SqlError.unsupported(
+                    change instanceof Alteration.SetLocation ? "ALTER TABLE ... SET LOCATION" : "a policy on a path");
         }
     }
 

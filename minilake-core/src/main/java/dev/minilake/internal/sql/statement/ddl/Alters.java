@@ -3,6 +3,7 @@ package dev.minilake.internal.sql.statement.ddl;
 import dev.minilake.internal.catalog.CatalogError;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.Privileges;
 import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.delta.ManagedTables;
 import dev.minilake.internal.sql.ast.Alteration;
@@ -42,6 +43,29 @@ final class Alters {
                     "'ALTER VIEW' expects a view but %s is a table. Please use ALTER TABLE instead.",
                     found.name().quoted());
         }
+        for (Alteration change : alter.changes()) {
+            context.privileges().require(found, privilegeFor(found, change));
+            PolicyDefinitions.requireUnaffected(found, change);
+        }
+        if (DeltaTables.isPath(found)) {
+            context.writableTable(alter.name(), "ALTER TABLE");
+        }
+        // A view's new query is checked against its owner all the same.
+        return context.privileges().caller().elevated(() -> change(found));
+    }
+
+    private static String privilegeFor(Entry entry, Alteration change) {
+        if (change instanceof Alteration.SetTags || change instanceof Alteration.UnsetTags) {
+            return "APPLY_TAG";
+        }
+        boolean governs = change instanceof Alteration.Rename
+                || change instanceof Alteration.SetOwner
+                || change instanceof Alteration.SetMask
+                || change instanceof Alteration.SetRowFilter;
+        return governs || !entry.isStored() ? Privileges.MANAGE : "MODIFY";
+    }
+
+    private Cursor change(Entry found) {
         if (alter.changes().get(0) instanceof Alteration.Rename rename) {
             rename(found, rename.to());
         } else if (Lookup.isTemporary(found)) {
@@ -138,6 +162,10 @@ final class Alters {
         } else if (change instanceof Alteration.UnsetTags unset
                 && unset.column().isEmpty()) {
             return entry.withDetail("tags", tagged(entry.tags(), Map.of(), unset.keys()));
+        } else if (change instanceof Alteration.SetRowFilter set && takesPolicies(entry)) {
+            return PolicyDefinitions.withRowFilter(context, entry, set.filter());
+        } else if (change instanceof Alteration.SetMask set && takesPolicies(entry)) {
+            return PolicyDefinitions.withMask(context, entry, String.join(".", set.column()), set.mask());
         } else if (change instanceof Alteration.SetQuery set && entry.isView()) {
             return Views.define(context, entry, set.query(), List.of());
         } else if (change instanceof Alteration.SetSchemaMode set && entry.isView()) {
@@ -151,5 +179,9 @@ final class Alters {
         return change instanceof Alteration.SetColumnComment
                 || change instanceof Alteration.SetTags
                 || change instanceof Alteration.UnsetTags;
+    }
+
+    private static boolean takesPolicies(Entry entry) {
+        return entry.isStored() && !DeltaTables.isPath(entry);
     }
 }

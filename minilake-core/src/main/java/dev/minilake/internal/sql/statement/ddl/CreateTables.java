@@ -4,6 +4,7 @@ import dev.minilake.Doc;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.ObjectName;
+import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.catalog.TableRules;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
@@ -61,7 +62,11 @@ final class CreateTables {
                 Entry placed = context.storages().placed(draft, create.columns().isEmpty());
                 add(
                         create.mode(),
-                        define(placed.withColumns(columns(create)), create.clauses(), create.constraints()),
+                        define(
+                                PolicyDefinitions.withMasks(
+                                        context, placed.withColumns(columns(create)), create.columns()),
+                                create.clauses(),
+                                create.constraints()),
                         null);
                 return;
             }
@@ -106,6 +111,8 @@ final class CreateTables {
         List<Cursor> result = new ArrayList<>(List.of(Cursor.empty()));
         inCatalog(create.name(), create.mode(), create.clauses(), draft -> {
             Entry found = context.storedTable(create.source().name(), "CLONE");
+            context.privileges().require(found, "SELECT");
+            new Policies(found).requireNone("CLONE");
             Relation.TimeTravel asOf = create.source().asOf();
             StoredTable source = asOf == null
                     ? context.open(found)
@@ -132,11 +139,11 @@ final class CreateTables {
     private void inCatalog(Name name, TableStatement.CreateMode mode, Clauses clauses, Consumer<Entry> create) {
         Optional<Entry> path = context.path(name);
         if (path.isPresent()) {
+            context.privileges().requirePath(path.get().doc().text("storage_location"), "WRITE_FILES");
             new DeltaCreation(context, mode).atPath(path.get(), mode, create);
             return;
-        } else if (clauses.rowFilter() != null) {
-            throw SqlError.unsupported("row filters");
         } else if (location(clauses) == null && clauses.format() != null && !"delta".equals(clauses.format())) {
+
             throw SqlError.of(
                     "UC_COMMAND_NOT_SUPPORTED.NON_DELTA_MANAGED_TABLE",
                     "Only Delta is supported for managed tables, not %s.",
@@ -147,7 +154,9 @@ final class CreateTables {
             if (old.filter(Entry::isView).isPresent()) {
                 throw Creation.wrongType("CREATE OR REPLACE TABLE", old.get());
             }
-            create.accept(draft(full, clauses, old));
+            Entry draft = draft(full, clauses, old);
+            context.catalog().requireCreatable(draft);
+            create.accept(draft);
         });
     }
 
@@ -175,6 +184,9 @@ final class CreateTables {
     }
 
     private void add(TableStatement.CreateMode mode, Entry table, @Nullable String rows) {
+        if (DeltaTables.isPath(table)) {
+            new Policies(table).requireNone("A path");
+        }
         if (DeltaTables.isDelta(table)) {
             new DeltaCreation(context, mode).create(table, rows);
         } else {
@@ -215,7 +227,9 @@ final class CreateTables {
             table = Constraints.add(context, table, constraint);
         }
         TableDefinitions.validate(context, table);
-        return table;
+        return clauses.rowFilter() == null
+                ? table
+                : PolicyDefinitions.withRowFilter(context, table, clauses.rowFilter());
     }
 
     private static Entry partitioned(Entry table, List<String> names) {

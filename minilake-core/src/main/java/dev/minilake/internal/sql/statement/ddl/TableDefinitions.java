@@ -26,9 +26,7 @@ final class TableDefinitions {
     private TableDefinitions() {}
 
     static TableColumn column(ColumnDefinition definition) {
-        if (definition.mask() != null) {
-            throw SqlError.unsupported("column masks");
-        }
+
         TableColumn column = TableColumn.of(
                         new Field(definition.name(), definition.type(), definition.nullable(), definition.comment()))
                 .withDefault(text(definition.defaultValue()))

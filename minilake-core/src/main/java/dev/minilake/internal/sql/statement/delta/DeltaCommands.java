@@ -134,7 +134,7 @@ public final class DeltaCommands {
 
     private static Cursor writing(Context context, Name name, String statement, Function<Entry, Cursor> work) {
         return context.locked(
-                context.storedTable(name, statement).name(),
+                context.writableTable(name, statement).name(),
                 () -> context.operation().transaction(() -> work.apply(context.storedTable(name, statement))));
     }
 

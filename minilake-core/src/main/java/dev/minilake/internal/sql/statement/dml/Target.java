@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.statement.dml;
 
 import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableStorage.Change;
 import dev.minilake.internal.catalog.TableStorage.Counts;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
@@ -54,8 +55,11 @@ final class Target {
             @Nullable String alias,
             Query.@Nullable With with,
             Function<Target, Cursor> work) {
-        return context.locked(context.storedTable(name, statement).name(), () -> {
+        return context.locked(context.writableTable(name, statement).name(), () -> {
             StoredTable table = context.open(context.storedTable(name, statement));
+            if (statement.equals("MERGE")) {
+                new Policies(table.entry()).requireNone(statement);
+            }
             Target target = new Target(
                     context, table, alias == null ? table.entry().name().parts() : List.of(alias));
             Supplier<Cursor> run = () -> context.operation().transaction(() -> work.apply(target));
@@ -121,6 +125,9 @@ final class Target {
 
     Counts write(Change change) {
         boolean removes = change.deleteAll() || change.deletes() != null || change.updates() != null;
+        if (removes) {
+            new Policies(entry()).requireNone("Changing or removing rows");
+        }
         if (removes && Boolean.parseBoolean(entry().properties().get("delta.appendOnly"))) {
             throw SqlError.of(
                     "DELTA_CANNOT_MODIFY_APPEND_ONLY",

@@ -6,6 +6,8 @@ import dev.minilake.internal.catalog.Metastore;
 import dev.minilake.internal.catalog.NamePattern;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableColumn;
+import dev.minilake.internal.identity.Principal;
+import dev.minilake.internal.identity.PrincipalType;
 import dev.minilake.internal.sql.analyzer.Analyzer;
 import dev.minilake.internal.sql.analyzer.From;
 import dev.minilake.internal.sql.ast.Expression;
@@ -91,6 +93,16 @@ public final class ShowStatements {
             return listing;
         } else if (statement instanceof ShowStatement.Functions show) {
             return functions(show);
+        } else if (statement instanceof ShowStatement.Principals show) {
+            Listing listing = new Listing("name");
+            context.privileges()
+                    .principals()
+                    .all(show.groups() ? PrincipalType.GROUP : PrincipalType.USER)
+                    .map(Principal::name)
+                    .filter(NamePattern.glob(show.pattern()))
+                    .sorted()
+                    .forEach(listing::add);
+            return listing;
         } else if (statement instanceof ShowStatement.CurrentSchema) {
             return new Listing("catalog, namespace")
                     .add(context.state().catalog(), context.state().schema());
@@ -125,7 +137,7 @@ public final class ShowStatements {
         } else if (statement instanceof ShowStatement.ListFiles list) {
             return FileReads.list(context, list);
         }
-        throw SqlError.unsupported("SHOW USERS and SHOW GROUPS");
+        throw SqlError.unsupported("this SHOW statement");
     }
 
     private Listing schemas(ShowStatement.Schemas show) {

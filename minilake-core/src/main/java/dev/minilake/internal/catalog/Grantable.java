@@ -1,0 +1,26 @@
+package dev.minilake.internal.catalog;
+
+import dev.minilake.internal.identity.Principals;
+import dev.minilake.internal.store.Ids;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An object as grants see it. They are kept under its {@code id}, so they follow a rename and die with a drop. */
+public record Grantable(
+        SecurableType type,
+        String name,
+        String id,
+        String owner,
+        @Nullable Grantable parent) {
+    public static final Grantable METASTORE =
+            new Grantable(SecurableType.METASTORE, Ids.METASTORE_ID, Ids.METASTORE_ID, Principals.ADMINS, null);
+    public static final Grantable ANY_FILE = new Grantable(SecurableType.ANY_FILE, "", "any file", Ids.USER_NAME, null);
+
+    /** This object, then its schema and its catalog. */
+    public List<Grantable> lineage() {
+        return parent == null
+                ? List.of(this)
+                : Stream.concat(Stream.of(this), parent.lineage().stream()).toList();
+    }
+}

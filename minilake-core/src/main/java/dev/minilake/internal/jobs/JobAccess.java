@@ -1,0 +1,85 @@
+package dev.minilake.internal.jobs;
+
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.identity.Principals;
+import dev.minilake.internal.permissions.AclType;
+import dev.minilake.internal.permissions.Permissions;
+import dev.minilake.internal.store.Fields;
+import dev.minilake.jobs.Run;
+import java.util.List;
+import java.util.Optional;
+
+/** Who may see, run and change a job, and as whom it runs. */
+final class JobAccess {
+    static final String RUNS_AS = "run_as_user_name";
+    private static final String CREATOR = "creator_user_name";
+
+    private final Permissions permissions;
+    private final Principals principals;
+
+    JobAccess(Permissions permissions) {
+        this.permissions = permissions;
+        this.principals = permissions.principals();
+    }
+
+    String caller() {
+        return permissions.caller();
+    }
+
+    void require(long jobId, String level) {
+        permissions.require(AclType.JOB, jobId, level);
+    }
+
+    boolean isVisible(Doc job) {
+        return permissions.allows(AclType.JOB, job.number("job_id"), "CAN_VIEW");
+    }
+
+    /** A run without a job, because it was submitted or the job is gone, is its creator's. */
+    boolean allows(Run run, String level) {
+        if (principals.callerIsAdmin()) {
+            return true;
+        }
+        try {
+            return permissions.allows(AclType.JOB, run.doc().number("job_id"), level);
+        } catch (MiniLakeException noSuchJob) {
+            return caller().equals(run.doc().text(CREATOR));
+        }
+    }
+
+    void require(Run run, String level) {
+        if (!allows(run, level)) {
+            throw new MiniLakeException(
+                    ErrorCode.PERMISSION_DENIED,
+                    "User " + caller() + " does not have " + level + " permission on run " + run.id() + ".");
+        }
+    }
+
+    /** Applies the access control list of a request that made a job. */
+    void grant(long jobId, Doc request) {
+        List<Doc> entries = request.docs("access_control_list");
+        if (!entries.isEmpty()) {
+            permissions.set(AclType.JOB, Long.toString(jobId), entries, false);
+        }
+    }
+
+    /** Whom these settings make a job run as. Only an admin may change that to someone else. */
+    String runAs(Doc settings, String creator, Optional<String> before) {
+        String name = settings.findText("run_as", "user_name")
+                .or(() -> settings.findText("run_as", "service_principal_name"))
+                .orElse(creator);
+        if (!name.equalsIgnoreCase(before.orElse(creator)) && !name.equalsIgnoreCase(caller())) {
+            principals.requireAdmin("make a job run as someone else");
+        }
+        if (!principals.accepts(name)) {
+            throw Fields.invalid("The run_as principal " + name + " does not exist.");
+        }
+        return name;
+    }
+
+    /** The fields that say whose a new run is. An open lake ignores run_as, which may name anyone. */
+    Doc origin(String creator, String runAs) {
+        return Doc.of(CREATOR, creator, RUNS_AS, principals.isEnforced() ? runAs : creator);
+    }
+}

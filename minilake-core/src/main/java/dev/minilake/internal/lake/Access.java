@@ -1,0 +1,81 @@
+package dev.minilake.internal.lake;
+
+import dev.minilake.ErrorCode;
+import dev.minilake.LakeSettings;
+import dev.minilake.MiniLakeException;
+import dev.minilake.Resources;
+import dev.minilake.files.Workspace;
+import dev.minilake.internal.catalog.Grants;
+import dev.minilake.internal.catalog.Metastore;
+import dev.minilake.internal.catalog.Privileges;
+import dev.minilake.internal.facade.GrantKind;
+import dev.minilake.internal.identity.Caller;
+import dev.minilake.internal.identity.ClientSecretKind;
+import dev.minilake.internal.identity.Credentials;
+import dev.minilake.internal.identity.IdentityService;
+import dev.minilake.internal.identity.PrincipalType;
+import dev.minilake.internal.identity.Principals;
+import dev.minilake.internal.identity.ScimKind;
+import dev.minilake.internal.identity.TokenKind;
+import dev.minilake.internal.permissions.AclEntry;
+import dev.minilake.internal.permissions.AclType;
+import dev.minilake.internal.permissions.PermissionKind;
+import dev.minilake.internal.permissions.Permissions;
+import dev.minilake.internal.resource.ResourceContext;
+import dev.minilake.internal.resource.ResourceKind;
+import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.internal.store.Lifecycle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Wires what says who is calling and what they may do. */
+final class Access implements Lifecycle {
+    final Caller caller;
+    final Principals principals;
+    final Credentials credentials;
+    final Permissions permissions;
+    final Privileges privileges;
+    final IdentityService identity;
+    final ResourceRules rules;
+
+    Access(
+            LakeSettings settings,
+            Caller caller,
+            DocumentStore store,
+            Metastore metastore,
+            Function<String, Resources> kinds) {
+        this.caller = caller;
+        principals = new Principals(store, caller, settings.auth());
+        credentials = new Credentials(store, principals, settings);
+        permissions = new Permissions(store, principals);
+        privileges = new Privileges(metastore, new Grants(store, principals), principals, new StoredSecurables(kinds));
+        rules = new ResourceRules(permissions, privileges, kinds);
+        identity = new IdentityService(principals, credentials, kinds);
+        permissions.register(AclType.TOKENS, id -> {
+            if (!id.equals("tokens")) {
+                throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "MiniLake has no permissions on " + id + ".");
+            }
+            return new Permissions.Defaults(List.of(AclEntry.group(Principals.USERS, "CAN_USE")), List.of());
+        });
+    }
+
+    List<ResourceKind> kinds(ResourceContext context, Workspace workspace) {
+        List<ResourceKind> kinds = new ArrayList<>();
+        for (PrincipalType type : PrincipalType.values()) {
+            kinds.add(new ScimKind(type, principals, context, name -> workspace.createDirectory("/Users/" + name)));
+        }
+        Runnable mayUseTokens = () -> permissions.require(AclType.TOKENS, "tokens", "CAN_USE");
+        kinds.add(new TokenKind(credentials, principals, false, mayUseTokens));
+        kinds.add(new TokenKind(credentials, principals, true, mayUseTokens));
+        kinds.add(new ClientSecretKind(credentials, principals));
+        kinds.add(new PermissionKind(permissions));
+        kinds.add(new GrantKind(privileges));
+        return kinds;
+    }
+
+    @Override
+    public void start() {
+        principals.seed();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.minilake.internal.permissions;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.Doc;
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLake;
+import dev.minilake.identity.Auth;
+import dev.minilake.jobs.Run;
+import dev.minilake.jobs.Task;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class PermissionsTest {
+    private static final String ANA = "ana@example.com";
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    @AutoClose
+    final MiniLake lake = MiniLake.builder().auth(Auth.ENFORCE).start();
+
+    final MiniLake ana = lake.as(lake.identity().createUser(ANA).userName());
+
+    private void allow(String object, String level) {
+        lake.resources("permissions")
+                .update(
+                        object,
+                        Doc.of("access_control_list", List.of(Doc.of("user_name", ANA, "permission_level", level))));
+    }
+
+    private static void denied(Runnable call) {
+        assertThatThrownBy(call::run).hasFieldOrPropertyWithValue("errorCode", ErrorCode.PERMISSION_DENIED);
+    }
+
+    @Test
+    void eachLevelOfAJobAllowsMore() {
+        long job = lake.jobs()
+                .create(
+                        "j",
+                        Task.sql("a", lake.queries().create("q", "CREATE TABLE t AS SELECT current_user() AS who")))
+                .id();
+        assertThat(ana.jobs().list()).isEmpty();
+        denied(() -> ana.jobs().get(job));
+        allow("jobs/" + job, "CAN_VIEW");
+        assertThat(ana.jobs().list()).hasSize(1);
+        denied(() -> ana.jobs().runNow(job));
+        allow("jobs/" + job, "CAN_MANAGE_RUN");
+        assertThat(ana.jobs().runAndWait(job, PATIENCE).succeeded()).isTrue();
+        assertThat(lake.sql().query("SELECT who FROM t").one(String.class)).isEqualTo("minilake-user");
+        denied(() -> ana.jobs().delete(job));
+        denied(() -> ana.resources("permissions").replace("jobs/" + job, Doc.EMPTY));
+    }
+
+    @Test
+    void aJobHasOnlyTheRightsOfItsRunAs() {
+        lake.sql().execute("CREATE TABLE t (id INT)");
+        Task task = Task.sql("a", ana.queries().create("q", "SELECT * FROM t"));
+        Doc settings = Doc.of("tasks", List.of(task.doc()), "run_as", Doc.of("user_name", ANA));
+        Run run = lake.jobs().runAndWait(lake.jobs().create(settings).id(), PATIENCE);
+        assertThat(lake.jobs().output(run.id()).error().orElseThrow()).contains("INSUFFICIENT_PERMISSIONS");
+        denied(() -> ana.jobs().output(run.task("a").id()));
+        denied(() -> ana.jobs().create(settings.with("run_as", Doc.of("user_name", "minilake-user"))));
+    }
+
+    @Test
+    void foldersPassTheirPermissionsDown() {
+        lake.workspace().write("/etl/load.py", "print(1)");
+        denied(() -> ana.workspace().readText("/etl/load.py"));
+        assertThat(ana.workspace().list("/etl")).isEmpty();
+        allow("directories/" + lake.workspace().get("/etl").id(), "CAN_READ");
+        assertThat(ana.workspace().readText("/Workspace/etl/load.py")).isEqualTo("print(1)");
+        denied(() -> ana.workspace().write("/etl/load.py", ""));
+        assertThat(ana.workspace().write("/Users/" + ANA + "/mine.py", "").path())
+                .endsWith("mine.py");
+        assertThat(ana.workspace().write("/Shared/ours.py", "").path()).endsWith("ours.py");
+    }
+
+    @Test
+    void secretsHaveTheirOwnLists() {
+        lake.secrets().createScope("db");
+        lake.secrets().put("db", "password", "p");
+        denied(() -> ana.secrets().get("db", "password"));
+        lake.secrets().putAcl("db", "users", "READ");
+        assertThat(ana.secrets().get("db", "password")).asString().isEqualTo("p");
+        denied(() -> ana.secrets().put("db", "password", "q"));
+    }
+
+    @Test
+    void warehousesAndStatementsAreNotShared() {
+        String closed = lake.warehouses().create("closed").id();
+        String starter = ana.warehouses().list().get(0).id();
+        assertThat(ana.warehouses().list()).hasSize(1);
+        denied(() -> ana.statements().execute(Doc.of("warehouse_id", closed, "statement", "SELECT 1")));
+        denied(() -> ana.warehouses().stop(starter));
+        denied(() -> ana.warehouses().create("mine"));
+
+        Doc who = Doc.of("warehouse_id", starter, "statement", "SELECT current_user()");
+        assertThat(ana.statements().chunk(ana.statements().execute(who).id(), 0).textRows())
+                .containsExactly(List.of(ANA));
+        String admins = lake.statements().execute(who).id();
+        denied(() -> ana.statements().chunk(admins, 0));
+    }
+
+    @Test
+    void administrationIsForAdmins() {
+        denied(ana::reset);
+        denied(() -> ana.as("minilake-user"));
+        denied(() -> ana.identity().createUser("bo"));
+        denied(() -> ana.resources("token-management").list());
+    }
+
+    @Test
+    void aTokenLastsAsLongAsItsUserIsActive() {
+        String token = ana.identity().createToken();
+        assertThat(lake.identity().authenticate(token)).isEqualTo(ANA);
+        lake.resources("users").update(ana.identity().me().id(), Doc.of("active", false));
+        assertThatThrownBy(() -> lake.identity().authenticate(token))
+                .hasFieldOrPropertyWithValue("errorCode", ErrorCode.UNAUTHENTICATED);
+        lake.reset();
+        assertThat(lake.identity().authenticate(lake.settings().adminToken())).isEqualTo("minilake-user");
+    }
+
+    @Test
+    void resourcesBelongToTheirCreators() {
+        Doc spec = Doc.of("spark_version", "17.3.x-scala2.13", "node_type_id", "i3.xlarge", "num_workers", 1);
+        Doc cluster = lake.resources("clusters").create(spec).only("cluster_id");
+        denied(() -> ana.resources("clusters").create(spec));
+        assertThat(ana.resources("clusters").list()).isEmpty();
+        allow("clusters/" + cluster.text("cluster_id"), "CAN_RESTART");
+        ana.resources("clusters").call("restart", cluster);
+        denied(() -> ana.resources("clusters").delete(cluster.text("cluster_id")));
+
+        Doc experiment =
+                ana.resources("experiments").create(Doc.of("name", "/Shared/e")).only("experiment_id");
+        String run = ana.resources("mlflow-runs").create(experiment).text("info", "run_id");
+        MiniLake bo = lake.as(lake.identity().createUser("bo").userName());
+        denied(() -> bo.resources("mlflow-runs").get(run));
+        denied(() -> bo.resources("experiments").call("delete", experiment));
+        ana.resources("pipelines")
+                .delete(ana.resources("pipelines").create(Doc.of("name", "p")).text("pipeline_id"));
+        denied(() -> ana.resources("global-init-scripts").create(Doc.of("name", "s", "script", "")));
+    }
+}

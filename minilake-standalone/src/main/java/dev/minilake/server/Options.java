@@ -1,0 +1,148 @@
+package dev.minilake.server;
+
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+import dev.minilake.catalog.ManagedTableFormat;
+import dev.minilake.identity.Auth;
+import dev.minilake.jobs.JobExecution;
+import dev.minilake.sql.Dialect;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** The flags and variables of the runnable jar. They are built by calls, since scanning annotations slows start-up. */
+final class Options {
+    private enum DeltaWrites {
+        NATIVE,
+        SPARK
+    }
+
+    private final CommandSpec spec;
+
+    Options(CommandSpec spec) {
+        this.spec = spec;
+        add("--port=PORT", "MINILAKE_PORT", Integer.class, "The port; 0 takes a free one. Default: 8000.");
+        add("--host=HOST", "MINILAKE_BIND_HOST", String.class, "The address to listen on. Default: 127.0.0.1.");
+        add("--data-dir=DIR", "MINILAKE_DATA_DIR", Path.class, "Keep the lake here. Default: a temporary lake.");
+        add("--dialect=NAME", "MINILAKE_DIALECT", Dialect.class, "databricks or duckdb. Default: databricks.");
+        add(
+                "--managed-tables=NAME",
+                "MINILAKE_MANAGED_TABLES",
+                ManagedTableFormat.class,
+                "duckdb or delta. Default: duckdb.");
+        add(
+                "--allowed-roots=DIRS",
+                "MINILAKE_ALLOWED_ROOTS",
+                String.class,
+                "Local folders that SQL may use, comma-separated. Default: the temporary and working ones.");
+        add("--memory-limit=SIZE", "MINILAKE_DUCKDB_MEMORY_LIMIT", String.class, "For all queries, such as 2GB.");
+        add("--spark-master=URL", "MINILAKE_SPARK_MASTER", String.class, "Send Spark tasks to this cluster.");
+        add("--delta-writes=WRITER", "MINILAKE_DELTA_WRITES", DeltaWrites.class, "native or spark. Default: native.");
+        add("--services=NAMES", "MINILAKE_SERVICES", String.class, "Serve only these, comma-separated. Default: all.");
+        add("--cluster-start-delay=SECONDS", "MINILAKE_CLUSTER_START_DELAY", Double.class, "Default: 0.");
+        add("--cluster-terminate-delay=SECONDS", "MINILAKE_CLUSTER_TERMINATE_DELAY", Double.class, "Default: 0.");
+        add(
+                "--auth=MODE",
+                "MINILAKE_AUTH",
+                Auth.class,
+                "open or enforce. Default: open, where any token is the admin.");
+        add("--admin-token=TOKEN", "MINILAKE_ADMIN_TOKEN", String.class, "With --auth enforce. Default: a random one.");
+        addSwitch("--tls", "MINILAKE_TLS", "Serve HTTPS too.");
+        add("--https-port=PORT", "MINILAKE_HTTPS_PORT", Integer.class, "With --tls. Default: 8443.");
+        add(
+                "--ssl-certfile=PEM",
+                "MINILAKE_SSL_CERTFILE",
+                Path.class,
+                "With --tls. Default: a self-signed certificate.");
+        add("--ssl-keyfile=PEM", "MINILAKE_SSL_KEYFILE", Path.class, "The key of that certificate.");
+        add(
+                "--tls-san=NAMES",
+                "MINILAKE_TLS_SAN",
+                String.class,
+                "The names in a self-signed certificate, comma-separated.");
+    }
+
+    MiniLake.Builder lake() {
+        MiniLake.Builder lake = MiniLake.builder();
+        value("--data-dir", Path.class).ifPresent(lake::dataDirectory);
+        value("--dialect", Dialect.class).ifPresent(lake::dialect);
+        value("--managed-tables", ManagedTableFormat.class).ifPresent(lake::managedTables);
+        value("--memory-limit", String.class).ifPresent(lake::memoryLimit);
+        list("--allowed-roots")
+                .ifPresent(roots ->
+                        lake.allowedRoots(Stream.of(roots).map(Path::of).toArray(Path[]::new)));
+        seconds("--cluster-start-delay").ifPresent(lake::clusterStartDelay);
+        seconds("--cluster-terminate-delay").ifPresent(lake::clusterTerminateDelay);
+        value("--auth", Auth.class).ifPresent(lake::auth);
+        value("--admin-token", String.class).ifPresent(lake::adminToken);
+        JobExecution jobs = JobExecution.fromEnvironment()
+                .withDeltaWritesInSpark(
+                        value("--delta-writes", DeltaWrites.class).equals(Optional.of(DeltaWrites.SPARK)));
+        return lake.jobExecution(
+                value("--spark-master", String.class).map(jobs::withSparkMaster).orElse(jobs));
+    }
+
+    MiniLakeServer.Builder server() {
+        MiniLakeServer.Builder server =
+                MiniLakeServer.builder().port(value("--port", Integer.class).orElse(8000));
+        value("--host", String.class).ifPresent(server::host);
+        list("--services").ifPresent(server::services);
+        if (isOn("--tls")) {
+            server.httpsPort(value("--https-port", Integer.class).orElse(8443));
+            list("--tls-san").ifPresent(server::certificateNames);
+            Optional<Path> chain = value("--ssl-certfile", Path.class);
+            Optional<Path> key = value("--ssl-keyfile", Path.class);
+            if (chain.isPresent() != key.isPresent()) {
+                throw new MiniLakeException(
+                        ErrorCode.INVALID_PARAMETER_VALUE, "Give both --ssl-certfile and --ssl-keyfile, or neither.");
+            }
+            chain.ifPresent(file -> server.certificate(file, key.orElseThrow()));
+        }
+        return server;
+    }
+
+    private <T> Optional<T> value(String flag, Class<T> type) {
+        return Optional.ofNullable(type.cast(spec.findOption(flag).getValue()));
+    }
+
+    private boolean isOn(String flag) {
+        return value(flag, Boolean.class).orElse(false);
+    }
+
+    private Optional<String[]> list(String flag) {
+        return value(flag, String.class)
+                .map(text -> Stream.of(text.split(","))
+                        .map(String::strip)
+                        .filter(item -> !item.isEmpty())
+                        .toArray(String[]::new));
+    }
+
+    private Optional<Duration> seconds(String flag) {
+        return value(flag, Double.class).map(seconds -> Duration.ofMillis(Math.round(1000 * seconds)));
+    }
+
+    private void add(String usage, String variable, Class<?> type, String description) {
+        String[] parts = usage.split("=", 2);
+        OptionSpec.Builder option = OptionSpec.builder(parts[0])
+                .paramLabel(parts[1])
+                .type(type)
+                .description(description, "Variable: " + variable);
+        String value = System.getenv(variable);
+        spec.addOption((value == null || value.isBlank() ? option : option.defaultValue(value.strip())).build());
+    }
+
+    private void addSwitch(String flag, String variable, String description) {
+        boolean on = System.getenv().getOrDefault(variable, "").strip().matches("(?i)1|true|yes");
+        spec.addOption(OptionSpec.builder(flag)
+                .type(Boolean.class)
+                .arity("0")
+                .fallbackValue("true")
+                .initialValue(on)
+                .description(description, "Variable: " + variable + "=1")
+                .build());
+    }
+}
