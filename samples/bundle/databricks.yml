@@ -19,6 +19,9 @@ resources:
       catalog_name: main
       name: sales
       comment: Orders and their totals
+      grants:
+        - principal: account users
+          privileges: [SELECT, USE_SCHEMA]
 
   volumes:
     exports:
@@ -32,6 +35,9 @@ resources:
       name: Daily orders
       tags:
         team: data
+      permissions:
+        - group_name: users
+          level: CAN_VIEW
       tasks:
         - task_key: load
           sql_task:

@@ -241,3 +241,34 @@ resource "databricks_notification_destination" "team" {
     }
   }
 }
+
+# Access
+
+resource "databricks_user" "ana" {
+  user_name    = "ana@example.com"
+  display_name = "Ana (${var.label})"
+}
+
+resource "databricks_group" "analysts" {
+  display_name = "analysts"
+}
+
+resource "databricks_service_principal" "deployer" {
+  display_name = "deployer-${var.label}"
+}
+
+resource "databricks_grants" "shop" {
+  catalog = databricks_catalog.shop.id
+  grant {
+    principal  = databricks_group.analysts.display_name
+    privileges = ["SELECT", "USE_CATALOG"]
+  }
+}
+
+resource "databricks_permissions" "etl" {
+  cluster_id = databricks_cluster.etl.id
+  access_control {
+    group_name       = databricks_group.analysts.display_name
+    permission_level = "CAN_RESTART"
+  }
+}

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from databricks.sdk.errors import NotFound
 
 UC = "2.1/unity-catalog"
+SCIM = "2.0/preview/scim/v2"
 
 
 def send(w, request, body=None, id_=None):
@@ -247,6 +248,76 @@ class SecretAcl:
         send(w, "POST 2.0/secrets/acls/delete", {"scope": config["scope"], "principal": id_})
 
 
+class Principal(Rest):
+    NAMES = {"user_name": "userName", "display_name": "displayName"}
+
+    def create(self, w, config):
+        return super().create(w, self.scim(config))
+
+    def read(self, w, id_, config):
+        found = super().read(w, id_, config)
+        assert not found.get("entitlements")
+        return {key: found.get(name) for key, name in self.NAMES.items()}
+
+    def update(self, w, id_, config):
+        super().update(w, id_, self.scim(config))
+
+    def scim(self, config):
+        return {self.NAMES[key]: value for key, value in config.items()}
+
+
+class Grants:
+    def create(self, w, config):
+        return self.change(w, config, "add")
+
+    def read(self, w, id_, config):
+        found = send(w, f"GET {UC}/permissions/{id_}").get("privilege_assignments")
+        if not found:
+            raise NotFound(id_)
+        return {**config, "grants": [{**grant, "privileges": sorted(grant["privileges"])} for grant in found]}
+
+    def delete(self, w, id_, config):
+        self.change(w, config, "remove")
+
+    def change(self, w, config, action):
+        id_ = f"catalog/{config['catalog']}"
+        changes = [{"principal": grant["principal"], action: grant["privileges"]} for grant in config["grants"]]
+        send(w, f"PATCH {UC}/permissions/{id_}", {"changes": changes})
+        return id_
+
+
+class Permissions:
+    """The provider keeps the caller as a manager, and ignores that entry and inherited ones."""
+
+    def create(self, w, config):
+        id_ = f"clusters/{config['cluster_id']}"
+        self.put(w, id_, config["access_control_list"])
+        return id_
+
+    def read(self, w, id_, config):
+        found = send(w, f"GET 2.0/permissions/{id_}")
+        assert found["object_type"] == "cluster"
+        direct = [
+            {**entry, **level}
+            for entry in found["access_control_list"]
+            for level in entry["all_permissions"]
+            if not level.get("inherited") and entry.get("user_name") != self.caller(w)
+        ]
+        if not direct:
+            raise NotFound(id_)
+        return {**config, "access_control_list": direct}
+
+    def delete(self, w, id_, config):
+        self.put(w, id_, [])
+
+    def put(self, w, id_, entries):
+        own = {"user_name": self.caller(w), "permission_level": "CAN_MANAGE"}
+        send(w, f"PUT 2.0/permissions/{id_}", {"access_control_list": [*entries, own]})
+
+    def caller(self, w):
+        return send(w, f"GET {SCIM}/Me")["userName"]
+
+
 WAREHOUSES, MODELS = "2.0/sql/warehouses", "2.0/mlflow/registered-models"
 
 TYPES = {
@@ -260,6 +331,8 @@ TYPES = {
     "external_location": securable("external-locations"),
     "git_credential": path_style("2.0/git-credentials", "credential_id"),
     "global_init_script": path_style("2.0/global-init-scripts", "script_id", kind=InitScript),
+    "grants": Grants(),
+    "group": path_style(f"{SCIM}/Groups", "id", verb="PUT", kind=Principal),
     "instance_pool": verb_style("2.0/instance-pools", "instance_pool_id"),
     "ip_access_list": path_style("2.0/ip-access-lists", "ip_access_list.list_id", found_at="ip_access_list"),
     "job": verb_style("2.2/jobs", "job_id", edit="reset", kind=Job, found_at="settings"),
@@ -276,6 +349,7 @@ TYPES = {
     ),
     "notebook": Notebook(),
     "notification_destination": path_style("2.0/notification-destinations", "id"),
+    "permissions": Permissions(),
     "pipeline": path_style("2.0/pipelines", "pipeline_id", verb="PUT", found_at="spec"),
     "query": path_style("2.0/sql/queries", "id", kind=Masked, key="query"),
     "recipient": securable("recipients"),
@@ -284,6 +358,7 @@ TYPES = {
     "secret": Secret(),
     "secret_acl": SecretAcl(),
     "secret_scope": SecretScope(),
+    "service_principal": path_style(f"{SCIM}/ServicePrincipals", "id", verb="PUT", kind=Principal),
     "sql_endpoint": Warehouse(
         f"POST {WAREHOUSES}",
         "id",
@@ -293,5 +368,6 @@ TYPES = {
     ),
     "sql_table": SqlTable(),
     "storage_credential": securable("storage-credentials"),
+    "user": path_style(f"{SCIM}/Users", "id", verb="PUT", kind=Principal),
     "volume": securable("volumes", "full_name"),
 }

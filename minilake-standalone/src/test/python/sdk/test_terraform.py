@@ -10,7 +10,7 @@ from databricks.sdk.errors import NotFound, ResourceDoesNotExist
 from terraform_requests import TYPES
 
 SAMPLE = Path(__file__).parents[5] / "samples/terraform/main.tf"
-REPEATED_BLOCKS = {"task": "tasks", "library": "libraries"}
+REPEATED_BLOCKS = {"task": "tasks", "library": "libraries", "grant": "grants", "access_control": "access_control_list"}
 
 
 def resources():

@@ -32,13 +32,14 @@ final class BundleReplay {
             new Group("jobs", "/api/2.2/jobs/create", "job_id", "/api/2.2/jobs/get?job_id=", "settings"),
             new Group("pipelines", "/api/2.0/pipelines", "pipeline_id", "/api/2.0/pipelines/", "spec"));
 
+    private final String user;
     private final String root;
     private final Http http;
     private final Doc resources;
 
     BundleReplay(Http http) throws Exception {
         this.http = http;
-        String user = http.get("/api/2.0/preview/scim/v2/Me").text("userName");
+        user = http.get("/api/2.0/preview/scim/v2/Me").text("userName");
         Doc bundle = Doc.from(new Yaml().<Map<?, ?>>load(Files.readString(SAMPLE.resolve("databricks.yml"))));
         root = "/Workspace/Users/" + user + "/.bundle/" + bundle.text("bundle", "name") + "/local";
         resources = Doc.parse(bundle.doc("resources")
@@ -75,6 +76,7 @@ final class BundleReplay {
                     state = state.with(key, http.post(group.createPath, wanted).get(group.idField));
                     created.add(key);
                 }
+                share(resources.doc(group.name, key), state.get(key), created.contains(key));
             }
         }
         assertThat(write("/state/resources.json", state.toJson(), true)).isEqualTo(200);
@@ -127,8 +129,35 @@ final class BundleReplay {
         return http.send("GET", WORKSPACE + "get-status?return_export_info=true&path=" + encoded(root + path), "");
     }
 
+    /** Gives a new schema its grants and a new job its permissions, and checks that either has them. */
+    private void share(Doc resource, Object id, boolean fresh) throws Exception {
+        for (Doc grant : resource.docs("grants")) {
+            String path = CATALOG + "permissions/schema/" + id;
+            if (fresh) {
+                Doc change = grant.only("principal").with("add", grant.get("privileges"));
+                http.send("PATCH", path, Doc.of("changes", List.of(change)).toJson());
+            }
+            requireEchoed(List.of(grant), http.get(path).docs("privilege_assignments"), path);
+        }
+        for (Doc permission : resource.docs("permissions")) {
+            String path = "/api/2.0/permissions/jobs/" + id;
+            if (fresh) {
+                Doc entry = permission.only("group_name").with("permission_level", permission.text("level"));
+                Doc owner = Doc.of("user_name", user, "permission_level", "IS_OWNER");
+                http.send(
+                        "PUT",
+                        path,
+                        Doc.of("access_control_list", List.of(entry, owner)).toJson());
+            }
+            assertThat(http.get(path).docs("access_control_list"))
+                    .filteredOn(entry -> permission.text("group_name").equals(entry.get("group_name")))
+                    .extracting(entry -> entry.docs("all_permissions").get(0).text("permission_level"))
+                    .containsExactly(permission.text("level"));
+        }
+    }
+
     private Doc settings(Group group, String key) {
-        Doc settings = resources.doc(group.name, key);
+        Doc settings = resources.doc(group.name, key).without("grants", "permissions");
         Doc deployment = Doc.of("kind", "BUNDLE", "metadata_file_path", root + "/state/metadata.json");
         return switch (group.name) {
             case "jobs" ->
