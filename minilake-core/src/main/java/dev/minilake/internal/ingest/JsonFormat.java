@@ -1,5 +1,8 @@
 package dev.minilake.internal.ingest;
 
+import java.util.Optional;
+import java.util.Arrays;
+import java.util.Objects;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -50,15 +53,12 @@ final class JsonFormat extends RecordFormat {
         Set<DataType> shapes = new LinkedHashSet<>();
         List<String> problems = new ArrayList<>();
         for (SourceFile file : files) {
-            visit(file, found -> {
-                checkCancelled();
+            visit(file, together -> together.forEach(found -> { checkCancelled();
                 if (found.json != null) {
                     shapes.add(reader.infer(found.json));
                 } else if (keepsMalformed(file, found.line, found.problem, found.text)
                         && shapes.add(DataType.struct(List.of(corrupt)))) {
-                    problems.add("line " + found.line + " of " + file.location() + ": " + found.problem);
-                }
-            });
+                    problems.add("line " + found.line + " of " + file.location() + ": " + found.problem); } }));
         }
         DataType all = Schemas.prune(
                 shapes.stream().reduce(DataType.struct(List.of()), (a, b) -> Schemas.merge(a, b, DataType.STRING)));
@@ -84,8 +84,17 @@ final class JsonFormat extends RecordFormat {
         IntStream.range(0, columns.size())
                 .filter(i -> isData(columns.get(i)))
                 .forEach(i -> positions.put(columns.get(i).name(), i));
-        visit(file, found -> {
-            Parsed record = new Parsed(found.line, found.text, columns.size());
+        visit(file, together -> {
+List<Parsed> records = together.stream().map(found -> convert(found, positions, types)).toList();
+// In Spark the records of one array stand or fall together.
+Optional<Parsed> bad = records.stream().filter(record -> !fixture && record.isMalformed()).findFirst();
+bad.ifPresent(cause -> records.forEach(record -> record.failWith(cause)));
+records.forEach(out);
+});
+}
+
+private Parsed convert(Found found, Map<String, Integer> positions, List<DataType> types) {
+Parsed record = new Parsed(found.line, found.text, types.size());
             Json json = found.json;
             if (json == null) {
                 record.malformed(found.problem);
@@ -101,12 +110,11 @@ final class JsonFormat extends RecordFormat {
                     }
                 }
             }
-            out.accept(record);
-        });
+            return record;
     }
 
     private void convert(Parsed record, int position, Field column, Json value) {
-        JsonReader.Converted converted = reader.convert(value, column.type());
+        JsonReader.Converted converted = reader.convert(fixture ? respelled(value, column.type()) : value, column.type());
         record.set(position, converted.value());
         boolean blank = fixture && value.isString() && value.text().isEmpty();
         if (converted.failed() && !blank) {
@@ -119,7 +127,20 @@ final class JsonFormat extends RecordFormat {
         }
     }
 
-    private void unknown(Parsed record, String name, Json value) {
+    /** A fixture's number or date as Spark spells it, where it can mean only one thing. */
+private Json respelled(Json value, DataType type) {
+String text = value.text().strip();
+if (Types.isNumeric(type) && text.matches("-?\\d+(\\.\\d+)?")) {
+String number = Types.isIntegral(type) ? text.replaceFirst("\\.0+$", "") : text;
+return new Json(number.contains(".") ? JsonToken.VALUE_NUMBER_FLOAT : JsonToken.VALUE_NUMBER_INT, number, List.of(), List.of());
+} else if (Types.isDateTime(type) && value.isString() && !options.has(Options.patternOption(type))) {
+List<String> dates = Arrays.stream(DateSpelling.values()).map(spelling -> spelling.plain(text)).filter(Objects::nonNull).distinct().toList();
+return dates.size() == 1 ? new Json(value.token(), dates.get(0), List.of(), List.of()) : value;
+}
+return value;
+}
+
+private void unknown(Parsed record, String name, Json value) {
         if (options.has(RESCUED_COLUMN) && !value.isNull()) {
             record.rescue(name, value.toString());
         } else if (fixture
@@ -158,14 +179,14 @@ final class JsonFormat extends RecordFormat {
         return parts.isEmpty() ? null : new Json(value.token(), "", names, parts);
     }
 
-    private void visit(SourceFile file, Consumer<Found> visitor) {
+    private void visit(SourceFile file, Consumer<List<Found>> visitor) {
         try (Lines lines = new Lines(file, options, fixture)) {
             if (options.flag("multiLine", false)) {
-                parse(1, lines.rest()).forEach(visitor);
+                visitor.accept(parse(1, lines.rest()));
                 return;
             }
             for (String line = lines.next(); line != null; line = lines.next()) {
-                parse(lines.number(), line).forEach(visitor);
+                visitor.accept(parse(lines.number(), line));
             }
         }
     }
@@ -206,10 +227,7 @@ final class JsonFormat extends RecordFormat {
 
     private Found record(JsonParser parser, long line, String text) throws IOException {
         long start = line + parser.currentTokenLocation().getLineNr() - 1;
-        int from = (int) parser.currentTokenLocation().getCharOffset();
-        Json json = Json.read(parser);
-        String own =
-                fixture ? text.substring(from, (int) parser.currentLocation().getCharOffset()) : text;
-        return new Found(start, own, json.isObject() || !variantColumn.isEmpty() ? json : null, "it is not an object");
+        Json json = Json.read(parser, text);
+return new Found(start, fixture ? json.text() : text, json.isObject() || !variantColumn.isEmpty() ? json : null, "it is not an object");
     }
 }

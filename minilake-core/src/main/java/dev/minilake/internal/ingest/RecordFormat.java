@@ -91,7 +91,7 @@ abstract class RecordFormat implements Format {
 
     /** One record: the values that could be read, and what was wrong with it. */
     final class Parsed {
-        private final long line;
+        private long line;
         private final String text;
         private final @Nullable Object[] values;
         private final List<String> rescued = new ArrayList<>();
@@ -113,7 +113,16 @@ abstract class RecordFormat implements Format {
             return this;
         }
 
-        /** A value that is not of its column's type. If it can be rescued, the record is not malformed. */
+        boolean isMalformed() {
+return problem != null;
+}
+
+void failWith(Parsed cause) {
+line = cause.line;
+problem = cause.problem;
+}
+
+/** A value that is not of its column's type. If it can be rescued, the record is not malformed. */
         void mismatch(Field column, String json) {
             if (options.has(RESCUED_COLUMN)) {
                 rescue(column.name(), json);

@@ -29,7 +29,8 @@ class FixturesTest extends FilesFixture {
                 "\uFEFFOrder ID,Name,Amount,Day\r\n1,Zoë,\"1,234.50\",1/31/2024\r\n\r\n2,,.25,2/1/2024\r\n,,,\r\n",
                 "Orders;;;\nas of"
                         + " today;;;\n;;;\norder_id;name;amount;day;\n1;Zoë;1.234,5;31.01.2024;\n2;;0,25;1.2.2024;\n",
-                "sep=|\rorder_id|name|amount|day\r1|Zoë|1 234,50|31/01/2024\r2||0,25|01/02/2024",
+                "order_id, name, amount, day\n1, Zoë, \"1,234.5\", 2024/1/31\n2, , 0.25, 2024/2/1",
+"sep=|\rorder_id|name|amount|day\r1|Zoë|1 234,50|31/01/2024\r2||0,25|01/02/2024",
                 "order_id\tname\tamount\tday\n 1 \t\"Zoë\"\t1234.5\t31 Jan 2024\n2\t\t0.25\tFebruary 1, 2024\n"
             })
     void csvIsReadAsPeopleSaveIt(String text) throws IOException {
@@ -66,7 +67,7 @@ class FixturesTest extends FilesFixture {
     void jsonAndParquetTakeTheTablesTypes() throws IOException {
         run(TABLE + "; CREATE TABLE p USING parquet LOCATION '$/p' AS SELECT 3 AS order_id");
         lake.tables()
-                .load("typed", write("a.jsonl", "{\"orderId\": 1, \"amount\": 0.1}\n\n{\"day\": \"2024-01-02\"}\n"));
+                .load("typed", write("a.jsonl", "{\"orderId\": \"1\", \"amount\": 0.1}\n\n{\"day\": \"2.1.2024\"}\n"));
         lake.tables().load("typed", write("b.json", "[\n  {\n    \"name\": \"b\"\n  }\n]"));
         lake.tables().load("typed", Disk.list(folder.resolve("p")).get(0));
 

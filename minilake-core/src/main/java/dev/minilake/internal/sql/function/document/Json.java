@@ -22,7 +22,7 @@ public record Json(JsonToken token, String text, List<String> names, List<Json> 
     /** The first value in the text; null if there is none, or it is malformed. */
     static @Nullable Json parse(String text, JsonFactory factory) {
         try (JsonParser parser = factory.createParser(text)) {
-            return parser.nextToken() == null ? null : read(parser);
+            return parser.nextToken() == null ? null : read(parser, null);
         } catch (IOException e) {
             return null;
         }
@@ -75,7 +75,8 @@ public record Json(JsonToken token, String text, List<String> names, List<Json> 
         return isString() ? quote(text) : text;
     }
 
-    public static Json read(JsonParser parser) throws IOException {
+    /** The value that the parser is at. Given the parser's {@code source}, objects and arrays keep their text too. */
+public static Json read(JsonParser parser, @Nullable String source) throws IOException {
         JsonToken token = parser.currentToken();
         if (!token.isStructStart()) {
             return new Json(
@@ -84,15 +85,16 @@ public record Json(JsonToken token, String text, List<String> names, List<Json> 
                     List.of(),
                     List.of());
         }
-        List<String> names = new ArrayList<>();
+        int start = source == null ? 0 : (int) parser.currentTokenLocation().getCharOffset();
+List<String> names = new ArrayList<>();
         List<Json> children = new ArrayList<>();
         while (!parser.nextToken().isStructEnd()) {
             if (token == JsonToken.START_OBJECT) {
                 names.add(parser.currentName());
                 parser.nextToken();
             }
-            children.add(read(parser));
-        }
-        return new Json(token, "", names, children);
+            children.add(read(parser, source)); }
+String text = source == null ? "" : source.substring(start, (int) parser.currentLocation().getCharOffset());
+return new Json(token, text, names, children);
     }
 }

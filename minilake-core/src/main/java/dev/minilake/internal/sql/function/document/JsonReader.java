@@ -73,21 +73,20 @@ public final class JsonReader {
         if (json.isObject() && type.kind() == Kind.ARRAY && type.elementType().kind() == Kind.STRUCT) {
             json = new Json(JsonToken.START_ARRAY, "", List.of(), List.of(json));
         }
-        Conversion conversion = new Conversion();
-        Object value = conversion.convert(json, type);
+        Conversion conversion = new Conversion(false); Object value = conversion.convert(json, type);
         return conversion.failed ? options.malformed(text, value, type) : value;
     }
 
     /** As much of a value as fits a type, and whether any of it did not. */
     public record Converted(@Nullable Object value, boolean failed) {}
 
-    public Converted convert(Json json, DataType type) {
-        Conversion conversion = new Conversion();
+    /** Converts part of a file, where whatever is read as a string keeps its spelling. */
+public Converted convert(Json json, DataType type) { Conversion conversion = new Conversion(true);
         return new Converted(conversion.convert(json, type), conversion.failed);
     }
 
     public JsonParser parser(String text) throws IOException {
-        return factory.createParser(text);
+        return factory.createParser(text.toCharArray());
     }
 
     String schemaOf(String text) {
@@ -141,7 +140,12 @@ public final class JsonReader {
 
     /** The reading of one record. A bad value is NULL in its struct, and makes an array or a map around it bad. */
     private final class Conversion {
-        private boolean failed;
+        private final boolean keepsSpelling;
+private boolean failed;
+
+Conversion(boolean keepsSpelling) {
+this.keepsSpelling = keepsSpelling;
+}
 
         @Nullable
         Object convert(Json json, DataType type) {
@@ -152,7 +156,7 @@ public final class JsonReader {
                 case STRUCT -> json.isObject() ? struct(json, type) : null;
                 case ARRAY -> json.isArray() ? all(json.children(), type.elementType()) : null;
                 case MAP -> json.isObject() ? map(json, type.valueType()) : null;
-                case STRING -> json.unquoted();
+                case STRING -> keepsSpelling ? json.text() : json.unquoted();
                 case VARIANT -> Variant.parse(verbatim(json));
                 default -> scalar(json, type);
             };
