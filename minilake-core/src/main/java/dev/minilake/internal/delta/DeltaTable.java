@@ -1,5 +1,7 @@
 package dev.minilake.internal.delta;
 
+import dev.minilake.sql.DataType;
+import java.util.stream.Collectors;
 import dev.minilake.Doc;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.TableStorage.Change;
@@ -154,6 +156,11 @@ public final class DeltaTable implements StoredTable {
 
     /** The rows of the files at these positions in the snapshot. */
     String scan(List<Integer> files, boolean rowIds) {
-        return new FileScan(operation, log, metadata, metadata.fields()).rows(snapshot.files(), files, rowIds);
+        String rows = new FileScan(operation, log, metadata, metadata.fields()).rows(snapshot.files(), files, rowIds);
+// Other writers may leave a CHAR short, since Spark pads it when it reads.
+List<DataType.Field> fields = entry.fields();
+String padded = IntStream.range(0, fields.size()).filter(i -> fields.get(i).type().kind() == DataType.Kind.CHAR)
+.mapToObj(i -> "c" + i + " || repeat(' ', " + fields.get(i).type().length() + " - length(c" + i + ")) AS c" + i).collect(Collectors.joining(", "));
+return padded.isEmpty() ? rows : "(SELECT * REPLACE (" + padded + ") FROM " + rows + ")";
     }
 }

@@ -107,7 +107,8 @@ final class FileSkipping {
                     Types.isIntegral(inner.type()) && (Types.isIntegral(cast.type()) || Types.isDecimal(cast.type()));
             return exact ? field(inner) : null;
         }
-        int position = expr instanceof Expr.Column ? columns.indexOf(expr) : -1;
+        // A CHAR may be stored without its padding.
+int position = expr instanceof Expr.Column && expr.type().kind() != DataType.Kind.CHAR ? columns.indexOf(expr) : -1;
         SchemaField field = position < 0 || position >= fields.size() ? null : fields.get(position);
         return field == null || Types.isNested(field.type()) || field.isConverted() ? null : field;
     }
