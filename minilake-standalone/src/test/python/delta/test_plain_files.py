@@ -3,7 +3,9 @@ import pytest
 PEOPLE = '\ufeffid,name,,NAME,at\r\n1,"a,",1.5,true,2024-01-02\r\n\r\n2," \\"q\\" ",,False,2024-01-02 03:04:05\r\n3'
 QUOTES = 'a,"say ""hi""","",NA, x \n"two\nlines",b"c,"d"e,,"NA"\n'
 NUMBERS = "1;1;1e3;007;12:x\n3000000000;12345678901234567890123;NaN;-1;1\n#note\n4;5;6;7;8;9\n"
-EVENTS = '{"b": 1, "a": {"x": [1, 2.5]}}\n[{"b": "two"}, {"c": null}]\n{"b": \n\n7\n{"a": {"y": ""}, "d": []}\n{"a": 1.50}'
+EVENTS = (
+    '{"b": 1, "a": {"x": [1, 2.5]}}\n[{"b": "two"}, {"c": null}]\n{"b": \n\n7\n{"a": {"y": ""}, "d": []}\n{"a": 1.50}'
+)
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,9 @@ def test_a_directory_travels_as_an_archive(w, name, files):
     w.workspace.upload("/Shared/from/data.bin", CONTENT, format=ImportFormat.RAW)
 
     archive = w.workspace.export("/Shared/from", format=ExportFormat[name]).content
-    w.workspace.import_("/Shared/to.zip" if name == "AUTO" else "/Shared/to", content=archive, format=ImportFormat[name])
+    w.workspace.import_(
+        "/Shared/to.zip" if name == "AUTO" else "/Shared/to", content=archive, format=ImportFormat[name]
+    )
     found = {item.path: item.object_type for item in w.workspace.list("/Shared/to", recursive=True)}
     assert found == {"/Shared/to/sub/n": ObjectType.NOTEBOOK} | dict.fromkeys(files, ObjectType.FILE)
     assert all(w.workspace.download(file).read() == CONTENT for file in files)

@@ -1,16 +1,7 @@
 package dev.minilake.server;
 
-import org.junit.jupiter.api.AutoClose;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.Base64;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import java.nio.charset.StandardCharsets;
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.databricks.sdk.WorkspaceClient;
 import com.databricks.sdk.core.DatabricksConfig;
@@ -29,12 +20,22 @@ import com.databricks.sdk.service.workspace.Import;
 import com.databricks.sdk.service.workspace.ImportFormat;
 import com.databricks.sdk.service.workspace.Language;
 import com.databricks.sdk.service.workspace.ObjectInfo;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Random;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 class JavaSdkFilesIT {
     @AutoClose
     private final MiniLakeServer server = MiniLakeServer.start();
 
-    private final WorkspaceClient client = new WorkspaceClient(new DatabricksConfig().setHost(server.url()).setToken("dev"));
+    private final WorkspaceClient client =
+            new WorkspaceClient(new DatabricksConfig().setHost(server.url()).setToken("dev"));
 
     private final byte[] content = new byte[2_500_000];
 
@@ -54,8 +55,12 @@ class JavaSdkFilesIT {
             assertThat(download.readAllBytes()).isEqualTo(content);
         }
         assertThat(client.files().getMetadata(file).getContentLength()).isEqualTo(content.length);
-        assertThat(client.files().listDirectoryContents(new ListDirectoryContentsRequest().setDirectoryPath(folder).setPageSize(1L)))
-                .extracting(DirectoryEntry::getPath).containsExactly(file, folder + "/sub/");
+        assertThat(client.files()
+                        .listDirectoryContents(new ListDirectoryContentsRequest()
+                                .setDirectoryPath(folder)
+                                .setPageSize(1L)))
+                .extracting(DirectoryEntry::getPath)
+                .containsExactly(file, folder + "/sub/");
         client.files().getDirectoryMetadata(folder + "/sub");
         client.files().deleteDirectory(folder + "/sub");
         client.files().delete(file);
@@ -71,7 +76,9 @@ class JavaSdkFilesIT {
 
         assertThat(client.dbfs().readAllBytes(Path.of("/out/a"))).isEqualTo(content);
         assertThat(client.dbfs().getStatus("/out/b").getFileSize()).isEqualTo(2);
-        assertThat(client.dbfs().recursiveList("/")).extracting(FileInfo::getPath).containsExactly("/out", "/out/a", "/out/b");
+        assertThat(client.dbfs().recursiveList("/"))
+                .extracting(FileInfo::getPath)
+                .containsExactly("/out", "/out/a", "/out/b");
         client.dbfs().delete(new Delete().setPath("/out").setRecursive(true));
         assertThatThrownBy(() -> client.dbfs().getStatus("/out")).isInstanceOf(NotFound.class);
     }
@@ -79,13 +86,26 @@ class JavaSdkFilesIT {
     @Test
     void notebooksOfTheWorkspace() {
         client.workspace().mkdirs("/Shared/etl");
-        client.workspace().importContent(new Import().setPath("/Shared/etl/q").setFormat(ImportFormat.SOURCE).setLanguage(Language.SQL)
-                .setContent(Base64.getEncoder().encodeToString("SELECT 1".getBytes(StandardCharsets.UTF_8))));
+        client.workspace()
+                .importContent(new Import()
+                        .setPath("/Shared/etl/q")
+                        .setFormat(ImportFormat.SOURCE)
+                        .setLanguage(Language.SQL)
+                        .setContent(Base64.getEncoder().encodeToString("SELECT 1".getBytes(StandardCharsets.UTF_8))));
 
-        String exported = client.workspace().export(new ExportRequest().setPath("/Shared/etl/q").setFormat(ExportFormat.SOURCE)).getContent();
-        assertThat(Base64.getDecoder().decode(exported)).asString().isEqualTo("-- Databricks notebook source\nSELECT 1");
-        assertThat(client.workspace().list("/Shared/etl")).extracting(ObjectInfo::getLanguage).containsExactly(Language.SQL);
-        client.workspace().delete(new com.databricks.sdk.service.workspace.Delete().setPath("/Shared/etl").setRecursive(true));
+        String exported = client.workspace()
+                .export(new ExportRequest().setPath("/Shared/etl/q").setFormat(ExportFormat.SOURCE))
+                .getContent();
+        assertThat(Base64.getDecoder().decode(exported))
+                .asString()
+                .isEqualTo("-- Databricks notebook source\nSELECT 1");
+        assertThat(client.workspace().list("/Shared/etl"))
+                .extracting(ObjectInfo::getLanguage)
+                .containsExactly(Language.SQL);
+        client.workspace()
+                .delete(new com.databricks.sdk.service.workspace.Delete()
+                        .setPath("/Shared/etl")
+                        .setRecursive(true));
         assertThatThrownBy(() -> client.workspace().getStatus("/Shared/etl/q")).isInstanceOf(NotFound.class);
     }
 }

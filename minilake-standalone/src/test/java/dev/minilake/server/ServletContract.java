@@ -1,6 +1,5 @@
 package dev.minilake.server;
 
-import java.util.Base64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.minilake.Doc;
@@ -8,6 +7,7 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -114,47 +114,74 @@ abstract class ServletContract {
     }
 
     @Test
-void workspaceFilesHaveTheirSlashesEncoded() throws Exception {
-String write = "/api/2.0/workspace-files/import-file/Workspace%2FShared%2Fa%20b%2B%25.py?overwrite=";
-String source = "# Databricks notebook source\nprint(1)";
-assertThat(http.send("POST", write + false, source).statusCode()).isEqualTo(200);
-assertThat(http.send("POST", write + false, source).statusCode()).isEqualTo(409);
-assertThat(http.send("POST", write + true, source + "\n").statusCode()).isEqualTo(200);
+    void workspaceFilesHaveTheirSlashesEncoded() throws Exception {
+        String write = "/api/2.0/workspace-files/import-file/Workspace%2FShared%2Fa%20b%2B%25.py?overwrite=";
+        String source = "# Databricks notebook source\nprint(1)";
+        assertThat(http.send("POST", write + false, source).statusCode()).isEqualTo(200);
+        assertThat(http.send("POST", write + false, source).statusCode()).isEqualTo(409);
+        assertThat(http.send("POST", write + true, source + "\n").statusCode()).isEqualTo(200);
 
-assertThat(http.get("/api/2.0/workspace/get-status?path=/Shared/a%20b%2B%25").text("object_type")).isEqualTo("NOTEBOOK");
-assertThat(http.send("GET", "/api/2.0/workspace-files/Shared%2Fa%20b%2B%25", "").body()).isEqualTo(source + "\n");
-assertThat(http.send("POST", write.replace("Shared", "none") + true, "").statusCode()).isEqualTo(404);
-assertThat(http.send("POST", write.replace("Shared", "..%2F..") + true, "").statusCode()).isEqualTo(400);
-}
+        assertThat(http.get("/api/2.0/workspace/get-status?path=/Shared/a%20b%2B%25")
+                        .text("object_type"))
+                .isEqualTo("NOTEBOOK");
+        assertThat(http.send("GET", "/api/2.0/workspace-files/Shared%2Fa%20b%2B%25", "")
+                        .body())
+                .isEqualTo(source + "\n");
+        assertThat(http.send("POST", write.replace("Shared", "none") + true, "").statusCode())
+                .isEqualTo(404);
+        assertThat(http.send("POST", write.replace("Shared", "..%2F..") + true, "")
+                        .statusCode())
+                .isEqualTo(400);
+    }
 
-@ParameterizedTest
-@CsvSource({"bytes=2-4, 206, 234", "bytes=7-, 206, 789", "bytes=-2, 206, 89", "bytes=8-99, 206, 89", "lines=1-2, 200, 0123456789", "bytes=10-, 416, .*10 bytes.*"})
-void aFileIsSentInRanges(String range, int status, String body) throws Exception {
-String file = "/api/2.0/fs/files/Volumes/main/default/v/a;b%3F.txt";
-http.sql("CREATE VOLUME v");
-assertThat(http.send("PUT", file, "0123456789").statusCode()).isEqualTo(204);
+    @ParameterizedTest
+    @CsvSource({
+        "bytes=2-4, 206, 234",
+        "bytes=7-, 206, 789",
+        "bytes=-2, 206, 89",
+        "bytes=8-99, 206, 89",
+        "lines=1-2, 200, 0123456789",
+        "bytes=10-, 416, .*10 bytes.*"
+    })
+    void aFileIsSentInRanges(String range, int status, String body) throws Exception {
+        String file = "/api/2.0/fs/files/Volumes/main/default/v/a;b%3F.txt";
+        http.sql("CREATE VOLUME v");
+        assertThat(http.send("PUT", file, "0123456789").statusCode()).isEqualTo(204);
 
-HttpResponse<String> response = http.send("GET", file, "", "Range", range);
-assertThat(response.statusCode()).isEqualTo(status);
-assertThat(response.body()).matches(body);
-assertThat(http.get("/api/2.0/fs/directories/Volumes/main/default/v").docs("contents").get(0).text("name")).isEqualTo("a;b?.txt");
-assertThat(http.send("HEAD", file, "").headers().firstValue("Content-Length")).contains("10");
-assertThat(http.send("GET", file, "", "If-Unmodified-Since", "Mon, 01 Jan 2001 00:00:00 GMT").statusCode()).isEqualTo(412);
-}
+        HttpResponse<String> response = http.send("GET", file, "", "Range", range);
+        assertThat(response.statusCode()).isEqualTo(status);
+        assertThat(response.body()).matches(body);
+        assertThat(http.get("/api/2.0/fs/directories/Volumes/main/default/v")
+                        .docs("contents")
+                        .get(0)
+                        .text("name"))
+                .isEqualTo("a;b?.txt");
+        assertThat(http.send("HEAD", file, "").headers().firstValue("Content-Length"))
+                .contains("10");
+        assertThat(http.send("GET", file, "", "If-Unmodified-Since", "Mon, 01 Jan 2001 00:00:00 GMT")
+                        .statusCode())
+                .isEqualTo(412);
+    }
 
-@Test
-void aFormMayHaveItsFieldsAfterItsFileButMustEnd() throws Exception {
-String content = "x\r\n--edg".repeat(20_000);
-String part = "--edge\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n%s\r\n";
-String form = part.formatted("contents", content) + part.formatted("path", "/form.txt");
-String[] type = {"Content-Type", "multipart/form-data; boundary=edge"};
+    @Test
+    void aFormMayHaveItsFieldsAfterItsFileButMustEnd() throws Exception {
+        String content = "x\r\n--edg".repeat(20_000);
+        String part = "--edge\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n%s\r\n";
+        String form = part.formatted("contents", content) + part.formatted("path", "/form.txt");
+        String[] type = {"Content-Type", "multipart/form-data; boundary=edge"};
 
-assertThat(http.send("POST", "/api/2.0/dbfs/put", form, type).body()).contains("MALFORMED_REQUEST");
-assertThat(http.send("POST", "/api/2.0/dbfs/put", form + "--edge--", type).statusCode()).isEqualTo(200);
-assertThat(Base64.getDecoder().decode(http.get("/api/2.0/dbfs/read?path=/form.txt").text("data"))).asString().isEqualTo(content);
-}
+        assertThat(http.send("POST", "/api/2.0/dbfs/put", form, type).body()).contains("MALFORMED_REQUEST");
+        assertThat(http.send("POST", "/api/2.0/dbfs/put", form + "--edge--", type)
+                        .statusCode())
+                .isEqualTo(200);
+        assertThat(Base64.getDecoder()
+                        .decode(http.get("/api/2.0/dbfs/read?path=/form.txt").text("data")))
+                .asString()
+                .isEqualTo(content);
+    }
 
-@Test void anOversizedBodyIsRefusedBeforeItIsRead() throws Exception {
+    @Test
+    void anOversizedBodyIsRefusedBeforeItIsRead() throws Exception {
         assertThat(http.raw(requestLine("POST", CATALOGS), "Host: localhost", "Content-Length: 999999999"))
                 .startsWith("HTTP/1.1 400")
                 .contains("32 MiB");

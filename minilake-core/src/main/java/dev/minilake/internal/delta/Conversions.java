@@ -21,11 +21,16 @@ import java.util.stream.Stream;
 final class Conversions {
     private final DuckRunner runner;
     private final JulianDates calendar;
-private int lambdas;
+    private int lambdas;
 
-    Conversions(DuckRunner runner) { this(runner, JulianDates.NONE); }
+    Conversions(DuckRunner runner) {
+        this(runner, JulianDates.NONE);
+    }
 
-Conversions(DuckRunner runner, JulianDates calendar) { this.runner = runner; this.calendar = calendar; }
+    Conversions(DuckRunner runner, JulianDates calendar) {
+        this.runner = runner;
+        this.calendar = calendar;
+    }
 
     static String cast(String value, DataType type) {
         return "CAST(" + value + " AS " + DuckTypes.of(type) + ")";
@@ -84,14 +89,16 @@ Conversions(DuckRunner runner, JulianDates calendar) { this.runner = runner; thi
                         parts.stream().map(SchemaField::name).toList(),
                         i -> load(position -> member(value, position), stored, parts.get(i), byId));
             case VARIANT -> loadVariant(value, stored);
-case DATE, TIMESTAMP, TIMESTAMP_NTZ -> calendar.load(runner, value, stored, field.type());
+            case DATE, TIMESTAMP, TIMESTAMP_NTZ -> calendar.load(runner, value, stored, field.type());
             default -> value;
         };
     }
 
     /** DuckDB decodes a variant that its file marks as one, shredded or not, and can give its bytes back. */
     private String loadVariant(String value, FileColumn stored) {
-        String bytes = "VARIANT".equals(stored.type()) ? "CAST(variant_to_parquet_variant(" + value + ") AS STRUCT(metadata BLOB, value BLOB))" : value;
+        String bytes = "VARIANT".equals(stored.type())
+                ? "CAST(variant_to_parquet_variant(" + value + ") AS STRUCT(metadata BLOB, value BLOB))"
+                : value;
         Expr decoded = Exprs.java(
                 "variant from parts",
                 DataType.VARIANT,

@@ -1,7 +1,5 @@
 package dev.minilake.internal.delta;
 
-import dev.minilake.sql.DataType;
-import java.util.stream.Collectors;
 import dev.minilake.Doc;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.TableStorage.Change;
@@ -14,11 +12,13 @@ import dev.minilake.internal.delta.log.Metadata;
 import dev.minilake.internal.delta.log.Snapshot;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.sql.DataType;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -157,10 +157,13 @@ public final class DeltaTable implements StoredTable {
     /** The rows of the files at these positions in the snapshot. */
     String scan(List<Integer> files, boolean rowIds) {
         String rows = new FileScan(operation, log, metadata, metadata.fields()).rows(snapshot.files(), files, rowIds);
-// Other writers may leave a CHAR short, since Spark pads it when it reads.
-List<DataType.Field> fields = entry.fields();
-String padded = IntStream.range(0, fields.size()).filter(i -> fields.get(i).type().kind() == DataType.Kind.CHAR)
-.mapToObj(i -> "c" + i + " || repeat(' ', " + fields.get(i).type().length() + " - length(c" + i + ")) AS c" + i).collect(Collectors.joining(", "));
-return padded.isEmpty() ? rows : "(SELECT * REPLACE (" + padded + ") FROM " + rows + ")";
+        // Other writers may leave a CHAR short, since Spark pads it when it reads.
+        List<DataType.Field> fields = entry.fields();
+        String padded = IntStream.range(0, fields.size())
+                .filter(i -> fields.get(i).type().kind() == DataType.Kind.CHAR)
+                .mapToObj(i -> "c" + i + " || repeat(' ', "
+                        + fields.get(i).type().length() + " - length(c" + i + ")) AS c" + i)
+                .collect(Collectors.joining(", "));
+        return padded.isEmpty() ? rows : "(SELECT * REPLACE (" + padded + ") FROM " + rows + ")";
     }
 }

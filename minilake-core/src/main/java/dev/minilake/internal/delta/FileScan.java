@@ -1,6 +1,5 @@
 package dev.minilake.internal.delta;
 
-import dev.minilake.internal.sql.value.Types;
 import dev.minilake.internal.delta.log.DataFile;
 import dev.minilake.internal.delta.log.DeltaLog;
 import dev.minilake.internal.delta.log.FileColumn;
@@ -12,6 +11,7 @@ import dev.minilake.internal.sql.duckdb.DuckTypes;
 import dev.minilake.internal.sql.plan.Args;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -49,9 +49,9 @@ final class FileScan {
     }
 
     /** What files must have in common to be read together. */
-private record Encoding(FileColumn layout, JulianDates calendar) {}
+    private record Encoding(FileColumn layout, JulianDates calendar) {}
 
-FileScan(Operation operation, DeltaLog log, Metadata metadata, List<SchemaField> fields) {
+    FileScan(Operation operation, DeltaLog log, Metadata metadata, List<SchemaField> fields) {
         this.operation = operation;
         this.log = log;
         this.metadata = metadata;
@@ -89,20 +89,23 @@ FileScan(Operation operation, DeltaLog log, Metadata metadata, List<SchemaField>
         }
         boolean byId = "id".equals(metadata.mappingMode());
         List<JulianDates> calendars = calendars(parts);
-if (!byId && fields.stream().noneMatch(SchemaField::isConverted) && calendars.stream().allMatch(JulianDates.NONE::equals)) {
+        if (!byId
+                && fields.stream().noneMatch(SchemaField::isConverted)
+                && calendars.stream().allMatch(JulianDates.NONE::equals)) {
             return "(" + byName(parts, more, added) + ")";
         }
         List<FileColumn> layouts =
                 FileColumn.of(operation, log, parts.stream().map(Part::file).toList());
         Map<Encoding, List<Part>> groups = new LinkedHashMap<>();
         for (int i = 0; i < parts.size(); i++) {
-            groups.computeIfAbsent(new Encoding(layouts.get(i), calendars.get(i)), key -> new ArrayList<>()).add(parts.get(i));
+            groups.computeIfAbsent(new Encoding(layouts.get(i), calendars.get(i)), key -> new ArrayList<>())
+                    .add(parts.get(i));
         }
-        
+
         StringJoiner union = new StringJoiner(" UNION ALL ", "(", ")");
         groups.forEach((encoding, group) -> {
-FileColumn layout = encoding.layout;
-Conversions conversions = new Conversions(operation.runner(), encoding.calendar);
+            FileColumn layout = encoding.layout;
+            Conversions conversions = new Conversions(operation.runner(), encoding.calendar);
             String names = IntStream.range(0, layout.children().size())
                     .mapToObj(i -> "f" + i)
                     .collect(Collectors.joining(", "));
@@ -113,13 +116,20 @@ Conversions conversions = new Conversions(operation.runner(), encoding.calendar)
     }
 
     private List<JulianDates> calendars(List<Part> parts) {
-boolean dated = fields.stream().anyMatch(field -> Types.contains(field.type(), Types::isDateTime));
-Function<DataFile, Map<String, String>> footers = DataFile.footers(operation, log,
-parts.stream().map(Part::file).filter(file -> dated && !file.path().contains(DataWriter.FILE_PREFIX)).toList());
-return parts.stream().map(part -> JulianDates.of(footers.apply(part.file))).toList();
-}
+        boolean dated = fields.stream().anyMatch(field -> Types.contains(field.type(), Types::isDateTime));
+        Function<DataFile, Map<String, String>> footers = DataFile.footers(
+                operation,
+                log,
+                parts.stream()
+                        .map(Part::file)
+                        .filter(file -> dated && !file.path().contains(DataWriter.FILE_PREFIX))
+                        .toList());
+        return parts.stream()
+                .map(part -> JulianDates.of(footers.apply(part.file)))
+                .toList();
+    }
 
-/** Given the schema, DuckDB opens no file to plan, fills in missing columns and widens old types. */
+    /** Given the schema, DuckDB opens no file to plan, fills in missing columns and widens old types. */
     private String byName(List<Part> parts, List<DataType> more, String added) {
         String schema = IntStream.range(0, fields.size())
                 .mapToObj(i -> DuckTypes.text(fields.get(i).physicalName()) + ": {name: 'f" + i + "', type: "

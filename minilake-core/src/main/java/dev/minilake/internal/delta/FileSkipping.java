@@ -108,7 +108,8 @@ final class FileSkipping {
             return exact ? field(inner) : null;
         }
         // A CHAR may be stored without its padding.
-int position = expr instanceof Expr.Column && expr.type().kind() != DataType.Kind.CHAR ? columns.indexOf(expr) : -1;
+        int position =
+                expr instanceof Expr.Column && expr.type().kind() != DataType.Kind.CHAR ? columns.indexOf(expr) : -1;
         SchemaField field = position < 0 || position >= fields.size() ? null : fields.get(position);
         return field == null || Types.isNested(field.type()) || field.isConverted() ? null : field;
     }

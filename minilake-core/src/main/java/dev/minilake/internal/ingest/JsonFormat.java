@@ -1,8 +1,5 @@
 package dev.minilake.internal.ingest;
 
-import java.util.Optional;
-import java.util.Arrays;
-import java.util.Objects;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -18,10 +15,13 @@ import dev.minilake.sql.DataType.Field;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -53,12 +53,17 @@ final class JsonFormat extends RecordFormat {
         Set<DataType> shapes = new LinkedHashSet<>();
         List<String> problems = new ArrayList<>();
         for (SourceFile file : files) {
-            visit(file, together -> together.forEach(found -> { checkCancelled();
-                if (found.json != null) {
-                    shapes.add(reader.infer(found.json));
-                } else if (keepsMalformed(file, found.line, found.problem, found.text)
-                        && shapes.add(DataType.struct(List.of(corrupt)))) {
-                    problems.add("line " + found.line + " of " + file.location() + ": " + found.problem); } }));
+            visit(
+                    file,
+                    together -> together.forEach(found -> {
+                        checkCancelled();
+                        if (found.json != null) {
+                            shapes.add(reader.infer(found.json));
+                        } else if (keepsMalformed(file, found.line, found.problem, found.text)
+                                && shapes.add(DataType.struct(List.of(corrupt)))) {
+                            problems.add("line " + found.line + " of " + file.location() + ": " + found.problem);
+                        }
+                    }));
         }
         DataType all = Schemas.prune(
                 shapes.stream().reduce(DataType.struct(List.of()), (a, b) -> Schemas.merge(a, b, DataType.STRING)));
@@ -85,36 +90,41 @@ final class JsonFormat extends RecordFormat {
                 .filter(i -> isData(columns.get(i)))
                 .forEach(i -> positions.put(columns.get(i).name(), i));
         visit(file, together -> {
-List<Parsed> records = together.stream().map(found -> convert(found, positions, types)).toList();
-// In Spark the records of one array stand or fall together.
-Optional<Parsed> bad = records.stream().filter(record -> !fixture && record.isMalformed()).findFirst();
-bad.ifPresent(cause -> records.forEach(record -> record.failWith(cause)));
-records.forEach(out);
-});
-}
+            List<Parsed> records = together.stream()
+                    .map(found -> convert(found, positions, types))
+                    .toList();
+            // In Spark the records of one array stand or fall together.
+            Optional<Parsed> bad = records.stream()
+                    .filter(record -> !fixture && record.isMalformed())
+                    .findFirst();
+            bad.ifPresent(cause -> records.forEach(record -> record.failWith(cause)));
+            records.forEach(out);
+        });
+    }
 
-private Parsed convert(Found found, Map<String, Integer> positions, List<DataType> types) {
-Parsed record = new Parsed(found.line, found.text, types.size());
-            Json json = found.json;
-            if (json == null) {
-                record.malformed(found.problem);
-            } else {
-                List<String> names = variantColumn.isEmpty() ? json.names() : List.of(variantColumn);
-                for (int i = 0; i < names.size(); i++) {
-                    Json value = variantColumn.isEmpty() ? json.children().get(i) : json;
-                    Integer position = positions.get(names.get(i));
-                    if (position == null) {
-                        unknown(record, names.get(i), value);
-                    } else {
-                        convert(record, position, new Field(names.get(i), types.get(position)), value);
-                    }
+    private Parsed convert(Found found, Map<String, Integer> positions, List<DataType> types) {
+        Parsed record = new Parsed(found.line, found.text, types.size());
+        Json json = found.json;
+        if (json == null) {
+            record.malformed(found.problem);
+        } else {
+            List<String> names = variantColumn.isEmpty() ? json.names() : List.of(variantColumn);
+            for (int i = 0; i < names.size(); i++) {
+                Json value = variantColumn.isEmpty() ? json.children().get(i) : json;
+                Integer position = positions.get(names.get(i));
+                if (position == null) {
+                    unknown(record, names.get(i), value);
+                } else {
+                    convert(record, position, new Field(names.get(i), types.get(position)), value);
                 }
             }
-            return record;
+        }
+        return record;
     }
 
     private void convert(Parsed record, int position, Field column, Json value) {
-        JsonReader.Converted converted = reader.convert(fixture ? respelled(value, column.type()) : value, column.type());
+        JsonReader.Converted converted =
+                reader.convert(fixture ? respelled(value, column.type()) : value, column.type());
         record.set(position, converted.value());
         boolean blank = fixture && value.isString() && value.text().isEmpty();
         if (converted.failed() && !blank) {
@@ -128,19 +138,27 @@ Parsed record = new Parsed(found.line, found.text, types.size());
     }
 
     /** A fixture's number or date as Spark spells it, where it can mean only one thing. */
-private Json respelled(Json value, DataType type) {
-String text = value.text().strip();
-if (Types.isNumeric(type) && text.matches("-?\\d+(\\.\\d+)?")) {
-String number = Types.isIntegral(type) ? text.replaceFirst("\\.0+$", "") : text;
-return new Json(number.contains(".") ? JsonToken.VALUE_NUMBER_FLOAT : JsonToken.VALUE_NUMBER_INT, number, List.of(), List.of());
-} else if (Types.isDateTime(type) && value.isString() && !options.has(Options.patternOption(type))) {
-List<String> dates = Arrays.stream(DateSpelling.values()).map(spelling -> spelling.plain(text)).filter(Objects::nonNull).distinct().toList();
-return dates.size() == 1 ? new Json(value.token(), dates.get(0), List.of(), List.of()) : value;
-}
-return value;
-}
+    private Json respelled(Json value, DataType type) {
+        String text = value.text().strip();
+        if (Types.isNumeric(type) && text.matches("-?\\d+(\\.\\d+)?")) {
+            String number = Types.isIntegral(type) ? text.replaceFirst("\\.0+$", "") : text;
+            return new Json(
+                    number.contains(".") ? JsonToken.VALUE_NUMBER_FLOAT : JsonToken.VALUE_NUMBER_INT,
+                    number,
+                    List.of(),
+                    List.of());
+        } else if (Types.isDateTime(type) && value.isString() && !options.has(Options.patternOption(type))) {
+            List<String> dates = Arrays.stream(DateSpelling.values())
+                    .map(spelling -> spelling.plain(text))
+                    .filter(Objects::nonNull)
+                    .distinct()
+                    .toList();
+            return dates.size() == 1 ? new Json(value.token(), dates.get(0), List.of(), List.of()) : value;
+        }
+        return value;
+    }
 
-private void unknown(Parsed record, String name, Json value) {
+    private void unknown(Parsed record, String name, Json value) {
         if (options.has(RESCUED_COLUMN) && !value.isNull()) {
             record.rescue(name, value.toString());
         } else if (fixture
@@ -228,6 +246,10 @@ private void unknown(Parsed record, String name, Json value) {
     private Found record(JsonParser parser, long line, String text) throws IOException {
         long start = line + parser.currentTokenLocation().getLineNr() - 1;
         Json json = Json.read(parser, text);
-return new Found(start, fixture ? json.text() : text, json.isObject() || !variantColumn.isEmpty() ? json : null, "it is not an object");
+        return new Found(
+                start,
+                fixture ? json.text() : text,
+                json.isObject() || !variantColumn.isEmpty() ? json : null,
+                "it is not an object");
     }
 }

@@ -114,15 +114,15 @@ abstract class RecordFormat implements Format {
         }
 
         boolean isMalformed() {
-return problem != null;
-}
+            return problem != null;
+        }
 
-void failWith(Parsed cause) {
-line = cause.line;
-problem = cause.problem;
-}
+        void failWith(Parsed cause) {
+            line = cause.line;
+            problem = cause.problem;
+        }
 
-/** A value that is not of its column's type. If it can be rescued, the record is not malformed. */
+        /** A value that is not of its column's type. If it can be rescued, the record is not malformed. */
         void mismatch(Field column, String json) {
             if (options.has(RESCUED_COLUMN)) {
                 rescue(column.name(), json);

@@ -24,10 +24,15 @@ record Sheet(String separator, List<String> names, List<Cells> rows) {
             separator = separator(file, options);
         }
         Options split = options.with("sep", separator);
-// Typed by hand, with a space after each separator.
-boolean spaced = rows(file, split, SAMPLE_ROWS).stream().filter(row -> filled(row).count() > 1).findFirst()
-.filter(row -> IntStream.range(1, row.values().size()).allMatch(i -> row.text(i).startsWith(" "))).isPresent();
-List<Cells> rows = rows(file, split.withDefault("ignoreLeadingWhiteSpace", Boolean.toString(spaced)), Integer.MAX_VALUE);
+        // Typed by hand, with a space after each separator.
+        boolean spaced = rows(file, split, SAMPLE_ROWS).stream()
+                .filter(row -> filled(row).count() > 1)
+                .findFirst()
+                .filter(row -> IntStream.range(1, row.values().size())
+                        .allMatch(i -> row.text(i).startsWith(" ")))
+                .isPresent();
+        List<Cells> rows =
+                rows(file, split.withDefault("ignoreLeadingWhiteSpace", Boolean.toString(spaced)), Integer.MAX_VALUE);
         if (rows.isEmpty()) {
             return new Sheet(separator, List.of(), rows);
         } else if (!options.flag("header", true)) {

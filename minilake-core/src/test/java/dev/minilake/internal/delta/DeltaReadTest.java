@@ -109,17 +109,27 @@ class DeltaReadTest extends TableFixture {
     }
 
     @Test
-void aCharThatWasWrittenShortIsPadded() throws IOException {
-create("c STRING", "");
-run("INSERT INTO t VALUES ('a')");
-Doc metadata = actions(0, "metaData").get(0);
-commit(2, Doc.of("metaData", metadata.with("schemaString", metadata.text("schemaString")
-.replace("{}", Doc.of(SchemaWriter.DECLARED_TYPE, "char(3)").toJson()))));
+    void aCharThatWasWrittenShortIsPadded() throws IOException {
+        create("c STRING", "");
+        run("INSERT INTO t VALUES ('a')");
+        Doc metadata = actions(0, "metaData").get(0);
+        commit(
+                2,
+                Doc.of(
+                        "metaData",
+                        metadata.with(
+                                "schemaString",
+                                metadata.text("schemaString")
+                                        .replace(
+                                                "{}",
+                                                Doc.of(SchemaWriter.DECLARED_TYPE, "char(3)")
+                                                        .toJson()))));
 
-assertThat(rows("SELECT c FROM t WHERE c = 'a'")).containsExactly("a  ");
-}
+        assertThat(rows("SELECT c FROM t WHERE c = 'a'")).containsExactly("a  ");
+    }
 
-@Test void aFeatureThatCannotBeHonouredIsRefusedByName() throws IOException {
+    @Test
+    void aFeatureThatCannotBeHonouredIsRefusedByName() throws IOException {
         create("id INT", "");
         commit(1, protocol(List.of(), List.of("icebergCompatV2")));
         assertThat(rows("TABLE t")).isEmpty();

@@ -1,30 +1,30 @@
 package dev.minilake.internal.files;
 
-import dev.minilake.junit.WithMiniLake;
-import java.io.ByteArrayInputStream;
-import java.nio.file.Files;
-import dev.minilake.files.FileTree;
-import java.io.SequenceInputStream;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.ErrorCode;
+import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
-import java.util.List;
-import java.io.InputStream;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.minilake.files.Dbfs;
-import java.nio.file.Path;
-import dev.minilake.MiniLakeException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import dev.minilake.MiniLake;
-import dev.minilake.internal.store.Disk;
-import dev.minilake.ErrorCode;
 import dev.minilake.files.FileInfo;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.minilake.files.FileTree;
+import dev.minilake.internal.store.Disk;
+import dev.minilake.junit.WithMiniLake;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @WithMiniLake
 class FileTreesTest {
@@ -41,7 +41,8 @@ class FileTreesTest {
         Path onDisk = lake.files().localPath(VOLUME + "/in/a.csv");
 
         assertThat(lake.dbfs().readText("dbfs:" + VOLUME + "/in/a.csv")).isEqualTo("n\n7");
-        assertThat(lake.sql().query("SELECT n FROM read_files(?)").args(VOLUME).one(int.class)).isEqualTo(7);
+        assertThat(lake.sql().query("SELECT n FROM read_files(?)").args(VOLUME).one(int.class))
+                .isEqualTo(7);
         assertFails(() -> lake.files().deleteDirectory(VOLUME + "/in"), ErrorCode.BAD_REQUEST);
         assertFails(() -> lake.files().write(VOLUME + "/in/a.csv/b", ""), ErrorCode.ALREADY_EXISTS);
         lake.sql().execute("DROP VOLUME v");
@@ -55,8 +56,11 @@ class FileTreesTest {
         lake.files().delete(VOLUME + "/a");
 
         assertThat(first.items()).extracting(FileInfo::name).containsExactly("a", "b");
-        assertThat(lake.files().list(VOLUME, PageRequest.of(2, first.nextPageToken().orElseThrow())).items())
-                .extracting(FileInfo::name).containsExactly("c");
+        assertThat(lake.files()
+                        .list(VOLUME, PageRequest.of(2, first.nextPageToken().orElseThrow()))
+                        .items())
+                .extracting(FileInfo::name)
+                .containsExactly("c");
     }
 
     @Test
@@ -65,7 +69,13 @@ class FileTreesTest {
         InputStream closed = InputStream.nullInputStream();
         closed.close();
 
-        assertFails(() -> lake.files().write(VOLUME + "/a", new SequenceInputStream(new ByteArrayInputStream(new byte[100_000]), closed), true), ErrorCode.BAD_REQUEST);
+        assertFails(
+                () -> lake.files()
+                        .write(
+                                VOLUME + "/a",
+                                new SequenceInputStream(new ByteArrayInputStream(new byte[100_000]), closed),
+                                true),
+                ErrorCode.BAD_REQUEST);
         assertThat(lake.files().readText(VOLUME + "/a")).isEqualTo("old");
         assertThat(lake.files().list(VOLUME)).hasSize(1);
     }
@@ -107,6 +117,8 @@ class FileTreesTest {
     }
 
     private static void assertFails(ThrowingCallable call, ErrorCode code) {
-        assertThatThrownBy(call).isInstanceOfSatisfying(MiniLakeException.class, e -> assertThat(e.errorCode()).isEqualTo(code));
+        assertThatThrownBy(call)
+                .isInstanceOfSatisfying(
+                        MiniLakeException.class, e -> assertThat(e.errorCode()).isEqualTo(code));
     }
 }

@@ -30,7 +30,7 @@ class FixturesTest extends FilesFixture {
                 "Orders;;;\nas of"
                         + " today;;;\n;;;\norder_id;name;amount;day;\n1;Zoë;1.234,5;31.01.2024;\n2;;0,25;1.2.2024;\n",
                 "order_id, name, amount, day\n1, Zoë, \"1,234.5\", 2024/1/31\n2, , 0.25, 2024/2/1",
-"sep=|\rorder_id|name|amount|day\r1|Zoë|1 234,50|31/01/2024\r2||0,25|01/02/2024",
+                "sep=|\rorder_id|name|amount|day\r1|Zoë|1 234,50|31/01/2024\r2||0,25|01/02/2024",
                 "order_id\tname\tamount\tday\n 1 \t\"Zoë\"\t1234.5\t31 Jan 2024\n2\t\t0.25\tFebruary 1, 2024\n"
             })
     void csvIsReadAsPeopleSaveIt(String text) throws IOException {

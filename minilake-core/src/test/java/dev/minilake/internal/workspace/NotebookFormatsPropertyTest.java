@@ -1,22 +1,27 @@
 package dev.minilake.internal.workspace;
 
-import net.jqwik.api.Arbitraries;
-import net.jqwik.api.Provide;
-import java.util.List;
-import net.jqwik.api.Property;
-import net.jqwik.api.Arbitrary;
-import net.jqwik.api.ForAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.minilake.internal.workspace.Notebook.Cell;
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 
 class NotebookFormatsPropertyTest {
     @Provide
     Arbitrary<List<Cell>> cells() {
-        return Combinators.combine(Arbitraries.of("", "A, title"), Arbitraries.of("", "%md\n", "%sql "),
+        return Combinators.combine(
+                        Arbitraries.of("", "A, title"),
+                        Arbitraries.of("", "%md\n", "%sql "),
                         Arbitraries.strings().withChars("a é\n'\"\\+%</>#").ofMaxLength(12))
-                .as((title, magic, text) -> new Cell(title, magic + "x" + text + "y")).list().ofMinSize(1).ofMaxSize(4);
+                .as((title, magic, text) -> new Cell(title, magic + "x" + text + "y"))
+                .list()
+                .ofMinSize(1)
+                .ofMaxSize(4);
     }
 
     @Property(seed = "1", tries = 200)
@@ -24,8 +29,11 @@ class NotebookFormatsPropertyTest {
         Notebook notebook = Notebook.ofCells(language, cells);
 
         assertThat(notebook.cells()).isEqualTo(cells);
-        assertThat(NotebookFormats.fromJupyter(NotebookFormats.toJupyter(notebook, "n"))).isEqualTo(notebook);
-        assertThat(NotebookFormats.fromHtml(NotebookFormats.toHtml(notebook, "</title>"))).isEqualTo(notebook);
-        assertThat(NotebookFormats.fromModel(NotebookFormats.toModel(notebook, "n"))).isEqualTo(notebook);
+        assertThat(NotebookFormats.fromJupyter(NotebookFormats.toJupyter(notebook, "n")))
+                .isEqualTo(notebook);
+        assertThat(NotebookFormats.fromHtml(NotebookFormats.toHtml(notebook, "</title>")))
+                .isEqualTo(notebook);
+        assertThat(NotebookFormats.fromModel(NotebookFormats.toModel(notebook, "n")))
+                .isEqualTo(notebook);
     }
 }

@@ -1,27 +1,27 @@
 package dev.minilake.internal.workspace;
 
-import java.util.zip.ZipEntry;
-import dev.minilake.Doc;
-import java.util.List;
-import java.util.Optional;
-import java.io.InputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.zip.ZipInputStream;
-import dev.minilake.files.WorkspaceObject;
-import java.util.zip.ZipOutputStream;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
+import dev.minilake.Doc;
 import dev.minilake.MiniLake;
-import java.util.stream.IntStream;
+import dev.minilake.files.WorkspaceObject;
 import dev.minilake.junit.WithMiniLake;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,7 +38,8 @@ class WorkspaceTest {
         "a.py, print(1), /Shared/a.py,",
         "a.txt, '# Databricks notebook source', /Shared/a.txt,"
     })
-    void aNotebookIsKnownByItsExtensionAndFirstLine(String name, String text, String path, String language, MiniLake lake) {
+    void aNotebookIsKnownByItsExtensionAndFirstLine(
+            String name, String text, String path, String language, MiniLake lake) {
         WorkspaceObject written = lake.workspace().write("/Shared/" + name, text + "\r\n");
 
         assertThat(written.path()).isEqualTo(path);
@@ -65,23 +66,32 @@ class WorkspaceTest {
     void notebooksAndIdsLastAndLinksLeadNowhere(@TempDir Path directory, @TempDir Path outside) throws IOException {
         long id;
         try (MiniLake lake = MiniLake.builder().dataDirectory(directory).start()) {
-            id = lake.workspace().write("/Shared/a.sql", "-- Databricks notebook source\nSELECT 1").id();
+            id = lake.workspace()
+                    .write("/Shared/a.sql", "-- Databricks notebook source\nSELECT 1")
+                    .id();
         }
-        Files.createSymbolicLink(directory.resolve("files/workspace/Shared/link"), Files.writeString(outside.resolve("kept"), "mine"));
+        Files.createSymbolicLink(
+                directory.resolve("files/workspace/Shared/link"), Files.writeString(outside.resolve("kept"), "mine"));
         try (MiniLake lake = MiniLake.builder().dataDirectory(directory).start();
                 ZipInputStream zip = new ZipInputStream(lake.workspace().export("/Shared", "AUTO"))) {
-            assertThat(lake.workspace().find(id).flatMap(WorkspaceObject::language)).contains("SQL");
+            assertThat(lake.workspace().find(id).flatMap(WorkspaceObject::language))
+                    .contains("SQL");
             assertThatThrownBy(() -> lake.workspace().readText("/Shared/link")).hasMessageContaining("leads out");
-            assertThat(List.of(zip.getNextEntry().getName(), zip.getNextEntry().getName())).containsExactly("Shared/", "Shared/a.sql");
+            assertThat(List.of(zip.getNextEntry().getName(), zip.getNextEntry().getName()))
+                    .containsExactly("Shared/", "Shared/a.sql");
             assertThat(zip.getNextEntry()).isNull();
         }
     }
 
     @Test
     void ofManyWritersOfALockOnlyOneWins(MiniLake lake) {
-        List<CompletableFuture<Boolean>> writers = IntStream.range(0, 8).mapToObj(i -> CompletableFuture
-                .supplyAsync(() -> lake.workspace().write("/Shared/deploy.lock", InputStream.nullInputStream(), false), task -> new Thread(task).start())
-                .handle((written, refusal) -> written != null)).toList();
+        List<CompletableFuture<Boolean>> writers = IntStream.range(0, 8)
+                .mapToObj(i -> CompletableFuture.supplyAsync(
+                                () -> lake.workspace()
+                                        .write("/Shared/deploy.lock", InputStream.nullInputStream(), false),
+                                task -> new Thread(task).start())
+                        .handle((written, refusal) -> written != null))
+                .toList();
 
         assertThat(writers.stream().filter(CompletableFuture::join)).hasSize(1);
     }

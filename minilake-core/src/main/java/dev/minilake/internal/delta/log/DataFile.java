@@ -1,15 +1,15 @@
 package dev.minilake.internal.delta.log;
 
-import java.util.function.Function;
+import dev.minilake.Doc;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.engine.Operation;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.HashMap;
-import dev.minilake.internal.engine.Operation;
-import dev.minilake.Doc;
-import dev.minilake.MiniLakeException;
-import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An {@code add}, {@code remove} or {@code cdc} action, with what has been found out about its file. */
@@ -19,7 +19,7 @@ public final class DataFile {
     private volatile @Nullable Doc statistics;
     private volatile @Nullable Path onDisk;
     private volatile @Nullable FileColumn layout;
-private volatile @Nullable Map<String, String> footer;
+    private volatile @Nullable Map<String, String> footer;
 
     public DataFile(Doc doc) {
         this.doc = doc;
@@ -108,19 +108,29 @@ private volatile @Nullable Map<String, String> footer;
     }
 
     /** Spark's notes in the footer of each file, which is read only once. */
-public static Function<DataFile, Map<String, String>> footers(Operation operation, DeltaLog log, List<DataFile> files) {
-List<DataFile> unknown = files.stream().filter(file -> file.footer == null).toList();
-if (!unknown.isEmpty()) {
-Map<String, Map<String, String>> found = new HashMap<>();
-operation.texts("SELECT file_name, decode(key), decode(value) FROM parquet_kv_metadata(" + LogPaths.list(unknown.stream().map(file -> file.onDisk(log)).distinct().toList())
-+ ") WHERE regexp_matches(CAST(key AS VARCHAR), '^org.apache.spark.(version|legacy|timeZone)')")
-.forEach(row -> found.computeIfAbsent(row.get(0), name -> new HashMap<>()).put(row.get(1), row.get(2)));
-unknown.forEach(file -> file.footer = found.getOrDefault(LogPaths.text(file.onDisk(log)), Map.of()));
-}
-return file -> Objects.requireNonNullElse(file.footer, Map.of());
-}
+    public static Function<DataFile, Map<String, String>> footers(
+            Operation operation, DeltaLog log, List<DataFile> files) {
+        List<DataFile> unknown =
+                files.stream().filter(file -> file.footer == null).toList();
+        if (!unknown.isEmpty()) {
+            Map<String, Map<String, String>> found = new HashMap<>();
+            operation
+                    .texts("SELECT file_name, decode(key), decode(value) FROM parquet_kv_metadata("
+                            + LogPaths.list(unknown.stream()
+                                    .map(file -> file.onDisk(log))
+                                    .distinct()
+                                    .toList())
+                            + ") WHERE regexp_matches(CAST(key AS VARCHAR),"
+                            + " '^org.apache.spark.(version|legacy|timeZone)')")
+                    .forEach(row -> found.computeIfAbsent(row.get(0), name -> new HashMap<>())
+                            .put(row.get(1), row.get(2)));
+            unknown.forEach(file -> file.footer = found.getOrDefault(LogPaths.text(file.onDisk(log)), Map.of()));
+        }
+        return file -> Objects.requireNonNullElse(file.footer, Map.of());
+    }
 
-@Nullable FileColumn layout() {
+    @Nullable
+    FileColumn layout() {
         return layout;
     }
 

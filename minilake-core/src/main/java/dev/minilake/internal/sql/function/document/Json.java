@@ -76,7 +76,7 @@ public record Json(JsonToken token, String text, List<String> names, List<Json> 
     }
 
     /** The value that the parser is at. Given the parser's {@code source}, objects and arrays keep their text too. */
-public static Json read(JsonParser parser, @Nullable String source) throws IOException {
+    public static Json read(JsonParser parser, @Nullable String source) throws IOException {
         JsonToken token = parser.currentToken();
         if (!token.isStructStart()) {
             return new Json(
@@ -86,15 +86,18 @@ public static Json read(JsonParser parser, @Nullable String source) throws IOExc
                     List.of());
         }
         int start = source == null ? 0 : (int) parser.currentTokenLocation().getCharOffset();
-List<String> names = new ArrayList<>();
+        List<String> names = new ArrayList<>();
         List<Json> children = new ArrayList<>();
         while (!parser.nextToken().isStructEnd()) {
             if (token == JsonToken.START_OBJECT) {
                 names.add(parser.currentName());
                 parser.nextToken();
             }
-            children.add(read(parser, source)); }
-String text = source == null ? "" : source.substring(start, (int) parser.currentLocation().getCharOffset());
-return new Json(token, text, names, children);
+            children.add(read(parser, source));
+        }
+        String text = source == null
+                ? ""
+                : source.substring(start, (int) parser.currentLocation().getCharOffset());
+        return new Json(token, text, names, children);
     }
 }

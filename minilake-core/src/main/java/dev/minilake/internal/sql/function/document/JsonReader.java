@@ -73,7 +73,8 @@ public final class JsonReader {
         if (json.isObject() && type.kind() == Kind.ARRAY && type.elementType().kind() == Kind.STRUCT) {
             json = new Json(JsonToken.START_ARRAY, "", List.of(), List.of(json));
         }
-        Conversion conversion = new Conversion(false); Object value = conversion.convert(json, type);
+        Conversion conversion = new Conversion(false);
+        Object value = conversion.convert(json, type);
         return conversion.failed ? options.malformed(text, value, type) : value;
     }
 
@@ -81,7 +82,8 @@ public final class JsonReader {
     public record Converted(@Nullable Object value, boolean failed) {}
 
     /** Converts part of a file, where whatever is read as a string keeps its spelling. */
-public Converted convert(Json json, DataType type) { Conversion conversion = new Conversion(true);
+    public Converted convert(Json json, DataType type) {
+        Conversion conversion = new Conversion(true);
         return new Converted(conversion.convert(json, type), conversion.failed);
     }
 
@@ -141,11 +143,11 @@ public Converted convert(Json json, DataType type) { Conversion conversion = new
     /** The reading of one record. A bad value is NULL in its struct, and makes an array or a map around it bad. */
     private final class Conversion {
         private final boolean keepsSpelling;
-private boolean failed;
+        private boolean failed;
 
-Conversion(boolean keepsSpelling) {
-this.keepsSpelling = keepsSpelling;
-}
+        Conversion(boolean keepsSpelling) {
+            this.keepsSpelling = keepsSpelling;
+        }
 
         @Nullable
         Object convert(Json json, DataType type) {
