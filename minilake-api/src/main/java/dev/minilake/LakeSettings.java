@@ -30,7 +30,7 @@ public interface LakeSettings {
     /** Where the code of jobs runs. */
     JobExecution jobExecution();
 
-    /** The source of every timestamp. */
+    /** The source that {@link MiniLake#clock()} follows. */
     Clock clock();
 
     /** The local folders that SQL may read and write. */

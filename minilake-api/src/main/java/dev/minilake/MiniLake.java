@@ -15,6 +15,11 @@ import dev.minilake.jobs.Jobs;
 import dev.minilake.secrets.Secrets;
 import dev.minilake.sql.Dialect;
 import dev.minilake.sql.Sql;
+import dev.minilake.testing.Faults;
+import dev.minilake.testing.Journal;
+import dev.minilake.testing.LakeClock;
+import dev.minilake.testing.Snapshot;
+import dev.minilake.testing.Snapshots;
 import dev.minilake.warehouse.SavedQueries;
 import dev.minilake.warehouse.Statements;
 import dev.minilake.warehouse.Warehouses;
@@ -104,6 +109,33 @@ public interface MiniLake extends AutoCloseable {
 
     /** The settings that this lake was started with. */
     LakeSettings settings();
+
+    /** Saves the tables, files and resources as they are, as the snapshot named {@code default}. */
+    default Snapshot snapshot() {
+        return snapshots().take("default");
+    }
+
+    /** Returns to what {@link #snapshot()} saved last. */
+    default void restore() {
+        restore(new Snapshot("default"));
+    }
+
+    /** Returns to a snapshot: see {@link Snapshots#restore}. */
+    default void restore(Snapshot snapshot) {
+        snapshots().restore(snapshot);
+    }
+
+    /** Snapshots by name. */
+    Snapshots snapshots();
+
+    /** Makes requests, statements and tasks fail or wait. */
+    Faults faults();
+
+    /** What has been asked of the lake. */
+    Journal journal();
+
+    /** The lake's time, which a test can stop and move. */
+    LakeClock clock();
 
     /** Cancels what is running and returns everything, files included, to the fresh state. */
     void reset();

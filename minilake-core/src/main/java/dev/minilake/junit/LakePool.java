@@ -3,25 +3,46 @@ package dev.minilake.junit;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
+import dev.minilake.testing.Snapshot;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** The lakes that tests take turns with, since a reset is cheaper than a start. */
 @SuppressWarnings("deprecation") // Before JUnit 5.13, a store closes only a CloseableResource.
 final class LakePool implements AutoCloseable, ExtensionContext.Store.CloseableResource {
+    private static final Snapshot FIXTURE = new Snapshot("junit-fixture");
+
+    private final @Nullable Consumer<MiniLake> fixture;
     private final MiniLake.Builder builder;
     private final Deque<MiniLake> idle = new ConcurrentLinkedDeque<>();
 
-    LakePool(MiniLake.Builder builder) {
+    LakePool(MiniLake.Builder builder, @Nullable Consumer<MiniLake> fixture) {
+        this.fixture = fixture;
         this.builder = builder;
     }
 
     /** A fresh lake, for one test alone until the lease is closed. */
     Lease lease() {
         MiniLake lake = idle.poll();
-        return new Lease(lake == null ? builder.start() : lake);
+        return new Lease(lake == null ? start() : lake);
+    }
+
+    private MiniLake start() {
+        MiniLake lake = builder.start();
+        try {
+            if (fixture != null) {
+                fixture.accept(lake);
+                // The first test, like the later ones, starts with a new session and an empty journal.
+                lake.restore(lake.snapshots().take(FIXTURE.name()));
+            }
+            return lake;
+        } catch (RuntimeException | Error e) {
+            lake.close();
+            throw e;
+        }
     }
 
     @Override
@@ -70,7 +91,14 @@ final class LakePool implements AutoCloseable, ExtensionContext.Store.CloseableR
 
         private void giveBack() {
             try {
-                lake.reset();
+                if (fixture == null) {
+                    lake.reset();
+                } else {
+                    lake.restore(FIXTURE);
+                }
+                lake.snapshots().list().stream()
+                        .filter(other -> !other.equals(FIXTURE))
+                        .forEach(lake.snapshots()::delete);
                 idle.push(lake);
             } catch (MiniLakeException e) {
                 lake.close();

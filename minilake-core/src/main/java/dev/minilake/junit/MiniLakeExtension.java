@@ -4,8 +4,11 @@ import dev.minilake.MiniLake;
 import dev.minilake.sql.Sql;
 import java.lang.reflect.Constructor;
 import java.net.URI;
+import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 import org.junit.jupiter.api.extension.ParameterContext;
@@ -33,20 +36,33 @@ public final class MiniLakeExtension implements ParameterResolver {
     private static final Namespace NAMESPACE = Namespace.create(MiniLakeExtension.class);
 
     private final MiniLake.Builder builder;
+    private final @Nullable Consumer<MiniLake> fixture;
     private final Object poolKey;
     private final Optional<ServerProvider> servers =
             ServiceLoader.load(ServerProvider.class).findFirst();
 
     /** An extension whose lakes have the default settings. */
     public MiniLakeExtension() {
-        builder = MiniLake.builder();
-        poolKey = LakePool.class;
+        this(MiniLake.builder(), null, LakePool.class);
     }
 
     /** An extension for a static {@code @RegisterExtension} field, whose lakes come from {@code builder}. */
     public MiniLakeExtension(MiniLake.Builder builder) {
+        this(builder, null, builder);
+    }
+
+    private MiniLakeExtension(MiniLake.Builder builder, @Nullable Consumer<MiniLake> fixture, Object poolKey) {
         this.builder = builder;
-        poolKey = builder;
+        this.fixture = fixture;
+        this.poolKey = poolKey;
+    }
+
+    /**
+     * A copy whose tests start from what {@code fixture} has built. It runs once for each lake, of which there is one
+     * unless tests run in parallel; between tests a snapshot is restored.
+     */
+    public MiniLakeExtension withFixture(Consumer<MiniLake> fixture) {
+        return new MiniLakeExtension(builder, fixture, List.of(poolKey, fixture));
     }
 
     @Override
@@ -77,7 +93,7 @@ public final class MiniLakeExtension implements ParameterResolver {
     private LakePool.Lease lease(ExtensionContext context) {
         LakePool pool = context.getRoot()
                 .getStore(NAMESPACE)
-                .getOrComputeIfAbsent(poolKey, key -> new LakePool(builder), LakePool.class);
+                .getOrComputeIfAbsent(poolKey, key -> new LakePool(builder, fixture), LakePool.class);
         return pool.lease();
     }
 }

@@ -44,8 +44,8 @@ interface Reply {
     static Reply error(int status, ErrorCode code, String message) {
         return response -> {
             response.setStatus(status);
-            if (code == ErrorCode.NOT_IMPLEMENTED) {
-                // The Java SDK retries a 501; this spares it seven seconds of sleep.
+            if (status == 429 || status == 501 || status == 503) {
+                // SDKs retry these, the Java SDK even a 501. This spares a test their seconds of sleep.
                 response.setHeader("Retry-After", "0");
             }
             json(Doc.of("error_code", code, "message", message)).send(response);
@@ -65,6 +65,7 @@ interface Reply {
             case RESOURCE_EXHAUSTED -> 429;
             case INTERNAL_ERROR -> 500;
             case NOT_IMPLEMENTED -> 501;
+            case TEMPORARILY_UNAVAILABLE -> 503;
             case DEADLINE_EXCEEDED -> 504;
             default -> statusByName(code.name());
         };

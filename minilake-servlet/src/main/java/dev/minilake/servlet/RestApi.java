@@ -8,6 +8,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.LoggerFactory;
 
@@ -26,29 +27,30 @@ final class RestApi {
         this.lake = lake;
         this.guard = guard;
         this.services = services;
-        this.adminRoutes = routes(lake, services);
+        this.adminRoutes = routes(lake);
     }
 
-    private static Routes routes(MiniLake lake, String services) {
+    private Routes routes(MiniLake caller) {
         Routes routes = new Routes();
-        AdminRoutes.add(routes, lake);
-        IdentityRoutes.add(routes, lake);
-        AccessRoutes.add(routes, lake);
-        CatalogRoutes.add(routes, lake);
-        FileRoutes.add(routes, lake.files());
-        DbfsRoutes.add(routes, lake.dbfs());
-        WorkspaceRoutes.add(routes, lake.workspace());
-        WarehouseRoutes.add(routes, lake.warehouses());
-        StatementRoutes.add(routes, lake.statements(), lake.settings().clock());
-        DriverRoutes.add(routes, lake);
-        QueryRoutes.add(routes, lake.queries());
-        SqlObjectRoutes.add(routes, lake);
-        UnityRoutes.add(routes, lake);
-        ComputeRoutes.add(routes, lake);
-        MlflowRoutes.add(routes, lake);
-        SetupRoutes.add(routes, lake);
-        JobRoutes.add(routes, lake.jobs());
-        SecretRoutes.add(routes, lake.secrets());
+        AdminRoutes.add(routes, caller);
+        TestingRoutes.add(routes, caller);
+        IdentityRoutes.add(routes, caller);
+        AccessRoutes.add(routes, caller);
+        CatalogRoutes.add(routes, caller);
+        FileRoutes.add(routes, caller.files());
+        DbfsRoutes.add(routes, caller.dbfs());
+        WorkspaceRoutes.add(routes, caller.workspace());
+        WarehouseRoutes.add(routes, caller.warehouses());
+        StatementRoutes.add(routes, caller.statements(), lake.clock());
+        DriverRoutes.add(routes, caller);
+        QueryRoutes.add(routes, caller.queries());
+        SqlObjectRoutes.add(routes, caller);
+        UnityRoutes.add(routes, caller);
+        ComputeRoutes.add(routes, caller);
+        MlflowRoutes.add(routes, caller);
+        SetupRoutes.add(routes, caller);
+        JobRoutes.add(routes, caller.jobs());
+        SecretRoutes.add(routes, caller.secrets());
         routes.limitTo(services);
         return routes;
     }
@@ -58,28 +60,29 @@ final class RestApi {
     }
 
     void serve(HttpServletRequest request, HttpServletResponse response) throws IOException {
-        Reply reply;
+        Exchange exchange = new Exchange(lake, request);
+        Optional<Reply> reply;
         try {
             guard.admit(request, response);
             if (guard.answerPreflight(request, response)) {
                 return;
             }
-            reply = dispatch(request);
+            Address address = Address.of(request);
+            reply = exchange.perform(address, () -> dispatch(request, address, exchange));
         } catch (MiniLakeException e) {
-            reply = Reply.error(e);
+            reply = exchange.failed(e);
         } catch (RuntimeException e) {
             LoggerFactory.getLogger(MiniLakeServlet.class)
                     .error("{} {} failed", request.getMethod(), request.getRequestURI(), e);
-            reply = Reply.error(
+            reply = exchange.failed(
                     new MiniLakeException(ErrorCode.INTERNAL_ERROR, "The call failed inside MiniLake: " + e));
         }
         response.setHeader("X-Databricks-Org-Id", Long.toString(lake.identity().workspaceId()));
         response.setHeader("X-Content-Type-Options", "nosniff");
-        reply.send(response);
+        exchange.answer(reply, response);
     }
 
-    private Reply dispatch(HttpServletRequest request) {
-        Address address = Address.of(request);
+    private Reply dispatch(HttpServletRequest request, Address address, Exchange exchange) {
         Routes routes = routesFor(request, address);
         String verb = request.getMethod();
         Routes.Route route = routes.find(verb, address.path());
@@ -101,7 +104,7 @@ final class RestApi {
             }
         }
         // Read even where it is not needed: a fault in it is then always reported, and the connection stays usable.
-        call.body();
+        exchange.note(call);
         return route.handler().apply(call);
     }
 
@@ -113,6 +116,6 @@ final class RestApi {
             routesByCaller.clear();
         }
         return routesByCaller.computeIfAbsent(
-                lake.identity().authenticate(Authorization.token(request)), name -> routes(lake.as(name), services));
+                lake.identity().authenticate(Authorization.token(request)), name -> routes(lake.as(name)));
     }
 }

@@ -3,10 +3,10 @@ package dev.minilake.servlet;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.testing.LakeClock;
 import dev.minilake.warehouse.ResultChunk;
 import dev.minilake.warehouse.Statement;
 import dev.minilake.warehouse.Statements;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
@@ -24,14 +24,14 @@ final class StatementRoutes {
     // Drivers download many chunks at once, and encoding one takes several times its size.
     private final Semaphore encoders = new Semaphore(2);
     private final Statements statements;
-    private final Clock clock;
+    private final LakeClock clock;
 
-    private StatementRoutes(Statements statements, Clock clock) {
+    private StatementRoutes(Statements statements, LakeClock clock) {
         this.statements = statements;
         this.clock = clock;
     }
 
-    static void add(Routes routes, Statements statements, Clock clock) {
+    static void add(Routes routes, Statements statements, LakeClock clock) {
         StatementRoutes results = new StatementRoutes(statements, clock);
         routes.service("sql_statements", STATEMENTS)
                 .post("", call -> results.withFirstChunk(statements.execute(call.body()), call))
@@ -66,7 +66,7 @@ final class StatementRoutes {
         if (chunk.disposition().equals("INLINE")) {
             return doc.with("data_array", ChunkFormat.dataArray(chunk));
         }
-        long expiry = clock.instant().plus(LINK_LIFETIME).getEpochSecond();
+        long expiry = clock.now().plus(LINK_LIFETIME).getEpochSecond();
         byte[] bytes = ChunkFormat.of(chunk).encode(chunk);
         if (chunk.disposition().equals("INLINE_OR_EXTERNAL_LINKS")
                 && index == 0
@@ -86,7 +86,7 @@ final class StatementRoutes {
             throw new MiniLakeException(
                     ErrorCode.BAD_REQUEST, "Fetch an external link without the Authorization header.");
         }
-        if (clock.instant().getEpochSecond() > call.number("expires")) {
+        if (clock.now().getEpochSecond() > call.number("expires")) {
             throw new MiniLakeException(
                     ErrorCode.PERMISSION_DENIED, "The link has expired; get the chunk again for a new one.");
         }

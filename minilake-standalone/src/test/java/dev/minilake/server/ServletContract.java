@@ -1,8 +1,11 @@
 package dev.minilake.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.minilake.Doc;
+import dev.minilake.testing.Fault;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
@@ -233,5 +236,20 @@ abstract class ServletContract {
 
     private String requestLine(String verb, String path) {
         return verb + " " + URI.create(host()).getRawPath() + path + " HTTP/1.1";
+    }
+
+    @Test
+    void aDroppedConnectionLosesTheAnswerButNotTheEffect() throws Exception {
+        http.post(
+                "/_minilake/faults",
+                Fault.onRequest("POST", "*/catalogs")
+                        .dropConnection()
+                        .afterEffect()
+                        .doc());
+        assertThatThrownBy(() -> http.post(CATALOGS, Doc.of("name", "lost"))).isInstanceOf(IOException.class);
+        assertThat(http.get(CATALOGS + "/lost").text("name")).isEqualTo("lost");
+        assertThat(http.get("/_minilake/journal").docs("entries"))
+                .map(entry -> entry.number("status"))
+                .containsExactly(0L, 200L);
     }
 }

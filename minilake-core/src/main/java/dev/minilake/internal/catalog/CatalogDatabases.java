@@ -152,6 +152,29 @@ final class CatalogDatabases {
         dropped.clear();
     }
 
+    /** Copies the database of a catalog, if it has one, and adds the copy's name to {@code copies}. */
+    void copy(Operation operation, String catalog, String id, Map<String, String> copies) {
+        if (isAttached(catalog)) {
+            String copy = DuckTypes.name("snapshot " + id + " of " + catalog);
+            operation.administer("ATTACH ':memory:' AS " + copy);
+            copies.put(catalog, copy);
+            operation.execute("COPY FROM DATABASE " + DuckNames.database(catalog) + " TO " + copy);
+        }
+    }
+
+    synchronized void restore(Operation operation, String catalog, String copy) {
+        if (durable()) {
+            attach(operation, catalog, freeFile(catalog));
+        } else {
+            prepareCatalog(operation, catalog);
+        }
+        operation.administer("COPY FROM DATABASE " + copy + " TO " + DuckNames.database(catalog));
+    }
+
+    private synchronized boolean isAttached(String catalog) {
+        return attached.contains(catalog);
+    }
+
     /** Writes entries of one catalog, in the caller's transaction. */
     void save(Operation operation, String catalog, List<Entry> removed, List<Entry> added) {
         String table = DuckNames.database(catalog) + ENTRIES;

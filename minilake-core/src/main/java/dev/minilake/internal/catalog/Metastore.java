@@ -5,12 +5,14 @@ import dev.minilake.internal.store.LakeDirectory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -105,6 +107,45 @@ public final class Metastore {
     public void clear(Operation operation) {
         entries.values().forEach(Map::clear);
         databases.detachAll(operation);
+    }
+
+    /** The entries of some catalogs, and the DuckDB databases that hold copies of their tables, by catalog. */
+    public record Copy(List<Entry> entries, Map<String, String> databases) {
+        public void discard(Operation operation) {
+            databases.values().forEach(database -> operation.administer("DETACH " + database));
+        }
+    }
+
+    /** Runs {@code work} on the names of the catalogs, while nothing in them changes. */
+    public <T> T withoutWriters(Operation operation, Function<List<ObjectName>, T> work) {
+        List<ObjectName> catalogs = of(Kind.CATALOG).values().stream()
+                .map(Entry::name)
+                .filter(name -> !name.isBuiltIn())
+                .toList();
+        return locked(operation, catalogs, () -> work.apply(catalogs));
+    }
+
+    /** Copies catalogs whose lock the caller holds. {@code id} tells the copy from others. */
+    public Copy copy(Operation operation, List<ObjectName> catalogs, String id) {
+        List<Entry> copied = catalogs.stream()
+                .flatMap(name -> find(Kind.CATALOG, name).stream())
+                .flatMap(root -> family(root).stream())
+                .toList();
+        Copy copy = new Copy(copied, new HashMap<>());
+        try {
+            catalogs.forEach(name -> databases.copy(operation, name.catalog(), id, copy.databases));
+            return copy;
+        } catch (RuntimeException e) {
+            copy.discard(operation);
+            throw e;
+        }
+    }
+
+    /** Fills a metastore that has been cleared. */
+    public void restore(Operation operation, Copy copy) {
+        copy.databases.forEach((catalog, database) -> databases.restore(operation, catalog, database));
+        // New entries, since the old ones may have been marked as superseded.
+        copy.entries.forEach(entry -> put(entry.renamed(entry.name())));
     }
 
     /** Adds an entry that is never saved. */

@@ -11,6 +11,7 @@ import dev.minilake.internal.store.Ids;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -38,11 +39,13 @@ public final class Credentials {
     static final long NEVER = -1;
     private static final long MAX_LIFETIME_SECONDS = Duration.ofDays(730).toSeconds();
 
+    private final Clock clock;
     private final Documents documents;
     private final Principals principals;
     private final LakeSettings settings;
 
-    public Credentials(DocumentStore store, Principals principals, LakeSettings settings) {
+    public Credentials(DocumentStore store, Principals principals, LakeSettings settings, Clock clock) {
+        this.clock = clock;
         this.documents = store.collection("credential-hashes");
         this.principals = principals;
         this.settings = settings;
@@ -57,7 +60,7 @@ public final class Credentials {
                 .filter(old -> old.text("use").equals(Use.ACCESS.name()) && isExpired(old))
                 .forEach(this::revoke);
         String value = use.prefix + UUID.randomUUID().toString().replace("-", "");
-        long now = settings.clock().millis();
+        long now = clock.millis();
         Doc record = details.merge(Doc.of("token_id", hash(value), "use", use, "owner_id", Long.parseLong(owner.id())))
                 .merge(Doc.of(
                         "creation_time",
@@ -121,8 +124,7 @@ public final class Credentials {
     }
 
     private boolean isExpired(Doc record) {
-        return record.number("expiry_time") != NEVER
-                && record.number("expiry_time") <= settings.clock().millis();
+        return record.number("expiry_time") != NEVER && record.number("expiry_time") <= clock.millis();
     }
 
     private static String hash(String value) {

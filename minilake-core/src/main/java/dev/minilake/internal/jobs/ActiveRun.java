@@ -2,6 +2,7 @@ package dev.minilake.internal.jobs;
 
 import dev.minilake.Doc;
 import dev.minilake.internal.identity.Principals;
+import dev.minilake.internal.testing.FaultService;
 import dev.minilake.internal.work.Workers;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
@@ -32,7 +33,8 @@ final class ActiveRun implements Workers.Work {
             Workers workers,
             Supplier<Doc> workspace,
             Consumer<ActiveRun> endListener,
-            Principals principals) {}
+            Principals principals,
+            FaultService faults) {}
 
     private final Services services;
     private final RunStore runs;
@@ -88,14 +90,18 @@ final class ActiveRun implements Workers.Work {
         return runs;
     }
 
-    TaskKinds kinds() {
-        return services.kinds();
-    }
-
-    /** Does a task's work as the principal whom the run is for. */
-    <T> T asItsUser(Supplier<T> work) {
+    /** Runs an attempt as the principal whom the run is for, under any fault that waits for it. */
+    Doc perform(Attempt attempt) {
         Principals principals = services.principals();
-        return principals.caller().as(principals.requireActive(identity.text(JobAccess.RUNS_AS)), work);
+        return principals
+                .caller()
+                .as(
+                        principals.requireActive(identity.text(JobAccess.RUNS_AS)),
+                        () -> services.faults()
+                                .onTask(
+                                        attempt.task().key(),
+                                        attempt.cancellation()::isRequested,
+                                        () -> services.kinds().run(attempt)));
     }
 
     /** The jobs that run one another, down to this one. */

@@ -63,9 +63,7 @@ final class Attempts {
             Doc own = Doc.of("name", task.key(), "run_id", attempt.id(), "execution_count", attempt.attempt() + 1)
                     .with("notebook_path", task.doc().get("notebook_task", "notebook_path"));
             attempt.resolve(new References(run, loopVariables.with("task", own)));
-            Doc output = cancellation.during(
-                    attempt.cancellation()::cancel,
-                    () -> run.asItsUser(() -> run.kinds().run(attempt)));
+            Doc output = cancellation.during(attempt.cancellation()::cancel, () -> run.perform(attempt));
             return end(
                     attempt.id(),
                     attempt.cancellation().isRequested() ? stopped(timedOut.get()) : Outcome.SUCCESS,

@@ -12,6 +12,7 @@ import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
 import dev.minilake.internal.store.Lifecycle;
 import dev.minilake.internal.store.Paging;
+import dev.minilake.internal.testing.TestControls;
 import dev.minilake.internal.work.Workers;
 import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Jobs;
@@ -55,7 +56,7 @@ public final class JobService implements Jobs, Lifecycle {
     public JobService(
             DocumentStore store,
             List<TaskKind> workKinds,
-            Clock clock,
+            TestControls controls,
             UnaryOperator<String> redact,
             WorkspaceAddress address,
             Permissions permissions) {
@@ -63,6 +64,7 @@ public final class JobService implements Jobs, Lifecycle {
         permissions.registerOwned(
                 AclType.JOB,
                 id -> get(Doc.of("job_id", id).number("job_id")).doc().text("creator_user_name"));
+        Clock clock = controls.clock();
         this.store = store;
         this.jobs = store.collection("jobs");
         this.runsByToken = store.collection("run-tokens");
@@ -74,8 +76,8 @@ public final class JobService implements Jobs, Lifecycle {
         this.clock = clock;
         this.address = address;
         this.schedules = new Schedules(clock, workers, this::startScheduled);
-        this.services =
-                new ActiveRun.Services(runs, kinds, workers, address::facts, this::forget, permissions.principals());
+        this.services = new ActiveRun.Services(
+                runs, kinds, workers, address::facts, this::forget, permissions.principals(), controls.faults());
     }
 
     @Override

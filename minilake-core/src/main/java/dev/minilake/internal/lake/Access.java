@@ -25,6 +25,7 @@ import dev.minilake.internal.resource.ResourceContext;
 import dev.minilake.internal.resource.ResourceKind;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Lifecycle;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -44,10 +45,11 @@ final class Access implements Lifecycle {
             Caller caller,
             DocumentStore store,
             Metastore metastore,
-            Function<String, Resources> kinds) {
+            Function<String, Resources> kinds,
+            Clock clock) {
         this.caller = caller;
         principals = new Principals(store, caller, settings.auth());
-        credentials = new Credentials(store, principals, settings);
+        credentials = new Credentials(store, principals, settings, clock);
         permissions = new Permissions(store, principals);
         privileges = new Privileges(metastore, new Grants(store, principals), principals, new StoredSecurables(kinds));
         rules = new ResourceRules(permissions, privileges, kinds);

@@ -11,6 +11,7 @@ import dev.minilake.catalog.Volumes;
 import dev.minilake.files.Dbfs;
 import dev.minilake.files.VolumeFiles;
 import dev.minilake.files.Workspace;
+import dev.minilake.identity.Auth;
 import dev.minilake.identity.Identity;
 import dev.minilake.internal.admin.AdminKinds;
 import dev.minilake.internal.alerts.AlertEvaluator;
@@ -60,6 +61,9 @@ import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Ids;
 import dev.minilake.internal.store.LakeDirectory;
 import dev.minilake.internal.store.Lifecycle;
+import dev.minilake.internal.testing.MovableClock;
+import dev.minilake.internal.testing.SnapshotService;
+import dev.minilake.internal.testing.TestControls;
 import dev.minilake.internal.unity.UnityKinds;
 import dev.minilake.internal.warehouse.SavedQueryService;
 import dev.minilake.internal.warehouse.StatementService;
@@ -69,6 +73,10 @@ import dev.minilake.internal.workspace.WorkspaceService;
 import dev.minilake.jobs.Jobs;
 import dev.minilake.secrets.Secrets;
 import dev.minilake.sql.Sql;
+import dev.minilake.testing.Faults;
+import dev.minilake.testing.Journal;
+import dev.minilake.testing.LakeClock;
+import dev.minilake.testing.Snapshots;
 import dev.minilake.warehouse.SavedQueries;
 import dev.minilake.warehouse.Statements;
 import dev.minilake.warehouse.Warehouses;
@@ -79,6 +87,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /** Wires the services of one lake together, and resets and closes them in order. */
 final class Lake implements MiniLake {
@@ -105,6 +114,8 @@ final class Lake implements MiniLake {
     private final JobService jobs;
     private final SecretService secrets;
     private final Access access;
+    private final TestControls controls;
+    private final SnapshotService snapshots;
     private final Sessions routed;
 
     private Lake(LakeSettings settings, Deque<Runnable> closers) {
@@ -118,12 +129,13 @@ final class Lake implements MiniLake {
         store = directory.durable() ? DocumentStore.open(directory.journal()) : DocumentStore.inMemory();
         closers.push(store::close);
 
-        Clock clock = settings.clock();
+        controls = register(TestControls.of(settings.clock(), this::withoutSecrets));
+        Clock clock = controls.clock();
         Ids ids = new Ids(new SplittableRandom(UUID.randomUUID().getLeastSignificantBits()));
         Metastore metastore = new Metastore(directory);
         Locations locations = new Locations(directory, metastore, settings.allowedRoots());
-        storages = new Storages(locations, settings);
-        access = register(new Access(settings, caller, store, metastore, this::unguarded));
+        storages = new Storages(locations, settings, clock);
+        access = register(new Access(settings, caller, store, metastore, this::unguarded, clock));
         catalog = new CatalogService(metastore, storages::of, clock, ids, access.privileges);
         catalog.afterDrop(access.privileges.grants()::dropped);
         Uploads uploads = new Uploads(directory);
@@ -132,7 +144,7 @@ final class Lake implements MiniLake {
         dbfs = register(new DbfsService(locations, uploads, clock, access.privileges));
         WorkspaceService notebooks = new WorkspaceService(locations, store, uploads);
         workspace = new GuardedWorkspace(notebooks, access.permissions);
-        sessions = new SqlService(engine, catalog, storages, settings);
+        sessions = new SqlService(engine, catalog, storages, settings, controls);
         secrets = new SecretService(store, clock, access.principals);
         TaskFiles taskFiles = new LakeFiles(locations, notebooks, workspace, access.privileges);
         WorkspaceAddress address = new WorkspaceAddress(this);
@@ -159,7 +171,9 @@ final class Lake implements MiniLake {
         resources = new ResourceRegistry(() -> resourceKinds(new ResourceContext(store, ids, clock, caller::name)));
         List<TaskKind> kinds = new ArrayList<>(new CodeTasks(processes, forTasks).kinds());
         kinds.add(new SqlTaskKind(routed, warehouses, queries, alerts, taskFiles));
-        jobs = register(new JobService(store, kinds, clock, secrets::redact, address, access.permissions));
+        jobs = register(new JobService(store, kinds, controls, secrets::redact, address, access.permissions));
+        snapshots = new SnapshotService(
+                new SnapshotService.Parts(engine, metastore, store, directory, controls.clock()), this::resetAndFill);
     }
 
     static Lake open(LakeSettings settings) {
@@ -275,27 +289,63 @@ final class Lake implements MiniLake {
     }
 
     @Override
-    public synchronized void reset() {
+    public Snapshots snapshots() {
+        return forAdmins(snapshots);
+    }
+
+    @Override
+    public Faults faults() {
+        return forAdmins(controls.faults());
+    }
+
+    @Override
+    public Journal journal() {
+        return forAdmins(controls.journal());
+    }
+
+    @Override
+    public LakeClock clock() {
+        return forAdmins(controls.clock());
+    }
+
+    @Override
+    public void reset() {
+        forAdmins(this).resetAndFill(operation -> {});
+    }
+
+    private <T> T forAdmins(T part) {
         engine.requireOpen();
-        access.principals.requireAdmin("reset the lake");
+        access.principals.requireAdmin("use the lake's test controls");
+        return part;
+    }
+
+    private String withoutSecrets(String text) {
+        return secrets.redact(settings.auth() == Auth.OPEN ? text : text.replace(settings.adminToken(), "[REDACTED]"));
+    }
+
+    private synchronized void resetAndFill(Consumer<Operation> fill) {
+        engine.requireOpen();
         access.caller.as(Ids.USER_NAME, () -> {
-            clear();
+            replaceState(fill);
             return this;
         });
     }
 
-    private void clear() {
+    private void replaceState(Consumer<Operation> fill) {
         for (int i = services.size() - 1; i >= 0; i--) {
             services.get(i).stop();
         }
         try {
             engine.alone(operation -> {
                 sessions.reset();
-                directory.reset(() -> {
-                    catalog.metastore().clear(operation);
-                    storages.delta().clear();
-                    store.clear();
-                });
+                directory.reset(
+                        () -> {
+                            catalog.metastore().clear(operation);
+                            storages.delta().clear();
+                            store.clear();
+                            controls.clock().set(MovableClock.Setting.NONE);
+                        },
+                        () -> fill.accept(operation));
                 seed(operation);
             });
         } finally {

@@ -8,6 +8,7 @@ import dev.minilake.internal.delta.DeltaStorage;
 import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.ingest.FileStorage;
 import dev.minilake.internal.location.Locations;
+import java.time.Clock;
 
 /** Chooses the storage of each table from its entry. */
 public final class Storages {
@@ -22,10 +23,10 @@ public final class Storages {
     private final TableStorage externalDelta;
     private final boolean allDelta;
 
-    public Storages(Locations locations, LakeSettings settings) {
+    public Storages(Locations locations, LakeSettings settings, Clock clock) {
         this.locations = locations;
         this.files = new FileStorage(locations);
-        this.delta = new DeltaTables(locations, settings.clock());
+        this.delta = new DeltaTables(locations, clock);
         this.managedDelta = new DeltaStorage(delta, true);
         this.externalDelta = new DeltaStorage(delta, false);
         this.allDelta = settings.managedTables() == ManagedTableFormat.DELTA;

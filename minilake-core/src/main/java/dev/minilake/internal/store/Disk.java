@@ -61,4 +61,20 @@ public final class Disk {
     public static MiniLakeException failure(String verb, Path path, IOException cause) {
         return new MiniLakeException(ErrorCode.INTERNAL_ERROR, "Cannot " + verb + " " + path + ": " + cause, cause);
     }
+
+    /** Copies a file or a whole folder, if it exists, with its times. Links are copied, never followed. */
+    public static void copy(Path from, Path to) {
+        if (Files.isDirectory(from, LinkOption.NOFOLLOW_LINKS)) {
+            createDirectories(to);
+            list(from).forEach(child -> copy(child, to.resolve(child.getFileName())));
+            return;
+        }
+        try {
+            Files.copy(from, to, StandardCopyOption.COPY_ATTRIBUTES, LinkOption.NOFOLLOW_LINKS);
+        } catch (NoSuchFileException gone) {
+            return;
+        } catch (IOException e) {
+            throw failure("copy", from, e);
+        }
+    }
 }

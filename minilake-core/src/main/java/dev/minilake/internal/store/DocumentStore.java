@@ -5,6 +5,7 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -89,6 +90,21 @@ public final class DocumentStore implements AutoCloseable {
                 apply(change.documents(), change.id(), change.before());
             }
         }
+    }
+
+    /** Every document, by kind and id. */
+    public synchronized Map<String, Map<String, Doc>> contents() {
+        Map<String, Map<String, Doc>> contents = new HashMap<>();
+        kinds.forEach((kind, documents) -> contents.put(kind, Map.copyOf(documents.byId)));
+        return contents;
+    }
+
+    /** Adds what {@link #contents} gave, in one step. */
+    public void fill(Map<String, Map<String, Doc>> contents) {
+        atomically(() -> {
+            contents.forEach((kind, documents) -> documents.forEach(collection(kind)::put));
+            return contents;
+        });
     }
 
     /** Removes every document. */

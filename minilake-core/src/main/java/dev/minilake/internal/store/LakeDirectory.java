@@ -18,6 +18,7 @@ public final class LakeDirectory implements AutoCloseable {
     private static final String FILES = "files";
     private static final String SCRATCH = "tmp";
     private static final String ENGINE = "engine";
+    private static final String SNAPSHOTS = "snapshots";
 
     private final Path root;
     private final @Nullable DirectoryLock lock;
@@ -98,8 +99,16 @@ public final class LakeDirectory implements AutoCloseable {
         return root.resolve(ENGINE);
     }
 
-    /** Runs {@code release}, then deletes the lake's files. If the process dies on the way, the next start goes on. */
-    public void reset(Runnable release) {
+    /** The folder for the files of snapshots, which a reset keeps and a close deletes. */
+    public Path snapshots() {
+        return Disk.createDirectories(root.resolve(SNAPSHOTS));
+    }
+
+    /**
+     * Runs {@code release}, deletes the lake's files and runs {@code refill}. If the process dies on the way, the next
+     * start finds an empty lake.
+     */
+    public void reset(Runnable release, Runnable refill) {
         Path flag = root.resolve(RESETTING);
         if (durable()) {
             try {
@@ -113,7 +122,13 @@ public final class LakeDirectory implements AutoCloseable {
         Disk.delete(root.resolve(SCRATCH));
         if (durable()) {
             Disk.delete(root.resolve(CATALOGS));
-            Disk.delete(flag);
+        }
+        try {
+            refill.run();
+        } finally {
+            if (durable()) {
+                Disk.delete(flag);
+            }
         }
     }
 
@@ -148,7 +163,7 @@ public final class LakeDirectory implements AutoCloseable {
             Disk.move(draft, root.resolve(MARKER));
         }
         if (Files.exists(root.resolve(RESETTING))) {
-            reset(() -> Disk.delete(journal()));
+            reset(() -> Disk.delete(journal()), () -> {});
         }
         deleteLeftovers();
     }
@@ -156,6 +171,7 @@ public final class LakeDirectory implements AutoCloseable {
     private void deleteLeftovers() {
         Disk.delete(root.resolve(SCRATCH));
         Disk.delete(spill());
+        Disk.delete(root.resolve(SNAPSHOTS));
     }
 
     private static void requireOwn(Path root) throws IOException {

@@ -10,6 +10,7 @@ import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.identity.Principals;
 import dev.minilake.internal.permissions.Permissions;
 import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.internal.testing.TestControls;
 import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Jobs;
 import dev.minilake.jobs.Run;
@@ -147,7 +148,7 @@ class JobsTest {
         JobService restarted = new JobService(
                 store,
                 List.of(),
-                Clock.systemUTC(),
+                TestControls.of(Clock.systemUTC(), text -> text),
                 text -> text,
                 new WorkspaceAddress(lake),
                 new Permissions(store, new Principals(store, new Caller(), Auth.OPEN)));

@@ -26,6 +26,7 @@ import dev.minilake.internal.sql.statement.duck.DuckText;
 import dev.minilake.internal.sql.statement.settings.Settings;
 import dev.minilake.internal.sql.statement.show.JdbcMetadata;
 import dev.minilake.internal.storage.Storages;
+import dev.minilake.internal.testing.TestControls;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.Dialect;
 import java.nio.file.Path;
@@ -41,13 +42,16 @@ import org.jspecify.annotations.Nullable;
 public final class SqlService implements Sessions, Definitions {
     private static final int MAX_ATTEMPTS = 100;
 
+    private final TestControls controls;
     private final Engine engine;
     private final CatalogService catalog;
     private final Storages storages;
     private final LakeSettings settings;
     private final AtomicLong resets = new AtomicLong();
 
-    public SqlService(Engine engine, CatalogService catalog, Storages storages, LakeSettings settings) {
+    public SqlService(
+            Engine engine, CatalogService catalog, Storages storages, LakeSettings settings, TestControls controls) {
+        this.controls = controls;
         this.engine = engine;
         this.catalog = catalog;
         this.storages = storages;
@@ -97,6 +101,10 @@ public final class SqlService implements Sessions, Definitions {
         AtomicReference<SessionState> home =
                 new AtomicReference<>(SessionState.in(ObjectName.MAIN, ObjectName.DEFAULT));
         return engine.run(operation -> work.apply(new FixtureLoad(context(operation, home, Parameters.NONE), table)));
+    }
+
+    TestControls controls() {
+        return controls;
     }
 
     Caller caller() {
@@ -160,6 +168,6 @@ public final class SqlService implements Sessions, Definitions {
                 storages,
                 session,
                 parameters,
-                settings.clock().instant());
+                controls.clock().instant());
     }
 }

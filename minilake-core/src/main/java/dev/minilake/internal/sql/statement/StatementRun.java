@@ -11,19 +11,30 @@ import dev.minilake.sql.DataType.Field;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, from its start until its cursor is closed. Every failure leaves here as users should see it. */
 final class StatementRun implements Execution {
+    /** Is told once that the statement has ended. */
+    interface Listener {
+        void ended(long nanos, @Nullable String error);
+    }
+
+    private final Listener listener;
     private final UserSession session;
     private final Function<Operation, Cursor> body;
     private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    private final AtomicBoolean reported = new AtomicBoolean();
     private volatile @Nullable Operation operation;
     private volatile boolean cancelled;
+    private volatile @Nullable String error;
+    private volatile long startNanos;
 
-    StatementRun(UserSession session, Function<Operation, Cursor> body) {
+    StatementRun(UserSession session, Function<Operation, Cursor> body, Listener listener) {
+        this.listener = listener;
         this.session = session;
         this.body = body;
     }
@@ -32,6 +43,7 @@ final class StatementRun implements Execution {
     public Cursor run() {
         Operation started = session.begin(this);
         operation = started;
+        startNanos = System.nanoTime();
         boolean open = false;
         try {
             if (cancelled) {
@@ -72,10 +84,15 @@ final class StatementRun implements Execution {
         try {
             return started.step(work);
         } catch (MiniLakeException e) {
-            throw explain(started, e);
+            throw noted(explain(started, e));
         } catch (StackOverflowError e) {
-            throw SqlError.of("FAILED_TO_PARSE_TOO_COMPLEX", "The statement is nested too deeply.");
+            throw noted(SqlError.of("FAILED_TO_PARSE_TOO_COMPLEX", "The statement is nested too deeply."));
         }
+    }
+
+    private MiniLakeException noted(MiniLakeException failure) {
+        error = failure.getMessage();
+        return failure;
     }
 
     private MiniLakeException explain(Operation started, MiniLakeException failure) {
@@ -89,6 +106,9 @@ final class StatementRun implements Execution {
     }
 
     private void end(Operation started) {
+        if (reported.compareAndSet(false, true)) {
+            listener.ended(System.nanoTime() - startNanos, error);
+        }
         finished.complete(true);
         session.ended(this);
         started.close();

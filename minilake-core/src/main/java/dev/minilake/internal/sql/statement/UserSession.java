@@ -9,6 +9,7 @@ import dev.minilake.internal.sql.session.MetadataRequest;
 import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.sql.statement.context.SessionState;
+import dev.minilake.internal.testing.TestControls;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
@@ -36,15 +37,22 @@ final class UserSession implements Session {
 
     @Override
     public Execution prepare(String statement, Parameters parameters) {
+        TestControls controls = service.controls();
         return new StatementRun(
                 this,
-                operation ->
-                        service.caller().with(user, () -> service.run(operation, openState(), statement, parameters)));
+                operation -> controls.faults()
+                        .onStatement(
+                                statement,
+                                operation::isCancelled,
+                                () -> service.caller()
+                                        .with(user, () -> service.run(operation, openState(), statement, parameters))),
+                (nanos, error) -> controls.journal().addStatement(statement, user.name(), nanos, error));
     }
 
     @Override
     public Execution prepare(MetadataRequest request) {
-        return new StatementRun(this, operation -> service.caller().with(user, () -> service.list(request)));
+        return new StatementRun(
+                this, operation -> service.caller().with(user, () -> service.list(request)), (nanos, error) -> {});
     }
 
     @Override
