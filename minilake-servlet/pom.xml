@@ -45,4 +45,46 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The console's editor. The WebJar has 12 MB, so the jar carries the few files that are used instead. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>editor</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars</groupId>
+                  <artifactId>ace</artifactId>
+                  <version>1.23.4</version>
+                  <includes>
+                    **/LICENSE,
+                    **/css/ace.css,
+                    **/css/main-*,
+                    **/src-min-noconflict/ace.js,
+                    **/src-min-noconflict/ext-language_tools.js,
+                    **/src-min-noconflict/ext-searchbox.js,
+                    **/src-min-noconflict/mode-json.js,
+                    **/src-min-noconflict/mode-python.js,
+                    **/src-min-noconflict/mode-sql.js
+                  </includes>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                  <outputDirectory>${project.build.outputDirectory}/dev/minilake/servlet/console/ace</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

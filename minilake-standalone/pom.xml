@@ -143,7 +143,6 @@
           <plugin>
             <!-- For the Spark that tests compare MiniLake with. -->
             <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.11.0</version>
             <executions>
               <execution>
                 <phase>pre-integration-test</phase>

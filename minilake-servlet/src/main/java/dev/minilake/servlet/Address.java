@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 record Address(String mountPoint, List<String> path) {
     // A mapping to one of the API's own paths selects routes, and is no prefix.
     private static final Pattern OWN_PATHS =
-            Pattern.compile("/api(/\\d\\.\\d(/.*)?)?|/\\.well-known|/_minilake|/dbfs|/sql/1\\.0(/.*)?");
+            Pattern.compile("/api(/\\d\\.\\d(/.*)?)?|/\\.well-known|/_minilake|/dbfs|/ui|/sql/1\\.0(/.*)?");
 
     static Address of(HttpServletRequest request) {
         boolean hasPrefix = request.getHttpServletMapping().getMappingMatch() == MappingMatch.PATH

@@ -82,6 +82,8 @@ final class JobRoutes {
 
     private static Doc linked(Run run, Call call) {
         return run.doc()
-                .with("run_page_url", call.baseUrl() + "/#job/" + run.doc().number("job_id") + "/run/" + run.id());
+                .with(
+                        "run_page_url",
+                        ConsoleFiles.runPage(call.baseUrl(), run.doc().number("job_id"), run.id()));
     }
 }

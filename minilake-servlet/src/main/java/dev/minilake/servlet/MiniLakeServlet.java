@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The Databricks REST API of a lake, for any container of Servlet 6.0 or later. Map it to {@code /*} or to a prefix
  * such as {@code /lake/*}, in any context. The Java and Python SDKs drop the path of their host: for them, map
- * {@code /api/*}, {@code /.well-known/*} and {@code /_minilake/*} in the root context, and {@code /sql/1.0/*} for
- * drivers.
+ * {@code /api/*}, {@code /.well-known/*} and {@code /_minilake/*} in the root context, {@code /sql/1.0/*} for
+ * drivers, and {@code /ui/*} for the web console.
  *
  * <p>It authenticates nobody, unless the lake enforces that. It refuses pages of other origins, and on a loopback
  * address any host name but the machine's own, unless {@link #CORS_ORIGINS} or {@link #ALLOWED_HOSTS} lists them.

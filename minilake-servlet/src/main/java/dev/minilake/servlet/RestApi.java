@@ -83,6 +83,9 @@ final class RestApi {
     }
 
     private Reply dispatch(HttpServletRequest request, Address address, Exchange exchange) {
+        if (ConsoleFiles.serves(request, address)) {
+            return ConsoleFiles.reply(request, address);
+        }
         Routes routes = routesFor(request, address);
         String verb = request.getMethod();
         Routes.Route route = routes.find(verb, address.path());

@@ -69,6 +69,7 @@ final class Main {
         server.httpsUrl()
                 .ifPresent(https -> out.println("  HTTPS:     " + https + ", trust "
                         + server.certificateFile().orElseThrow()));
+        out.println("  Console:   " + url + "/ui/");
         out.println("  Data:      "
                 + settings.dataDirectory()
                         .map(directory -> directory.toAbsolutePath().toString())

@@ -47,6 +47,46 @@ abstract class ServletContract {
     }
 
     @Test
+    void aBrowserIsSentToTheConsole() throws Exception {
+        String console = URI.create(host()).getRawPath() + "/ui/";
+        for (String path : List.of("/", "/ui")) {
+            assertThat(http.send("GET", path, "", "Accept", "text/html")
+                            .headers()
+                            .firstValue("Location"))
+                    .contains(console);
+        }
+        HttpResponse<String> page = http.send("GET", "/ui/", "");
+
+        assertThat(page.body()).contains("<title>MiniLake</title>");
+        assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
+                .startsWith("default-src 'none'")
+                .doesNotContain("unsafe");
+        assertThat(http.send(
+                                "GET",
+                                "/ui/",
+                                "",
+                                "If-None-Match",
+                                page.headers().firstValue("ETag").orElseThrow())
+                        .statusCode())
+                .isEqualTo(304);
+        assertThat(http.get("/_minilake/journal").docs("entries")).isEmpty();
+        assertThat(http.send("GET", "/", "").statusCode()).isEqualTo(501);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "main.js, 200",
+        "ace/ace.js, 200",
+        "ace/ace.css, 200",
+        "none.js, 404",
+        "sql, 404",
+        "..%2FCall.class, 404"
+    })
+    void theConsoleServesOnlyItsOwnFiles(String name, int status) throws Exception {
+        assertThat(http.send("GET", "/ui/" + name, "").statusCode()).isEqualTo(status);
+    }
+
+    @Test
     void aBundleIsDeployedRunAndDestroyed() throws Exception {
         BundleReplay bundle = new BundleReplay(http);
 

@@ -16,7 +16,7 @@ public final class MountedServlet {
     /** All that an existing webapp needs; call it from a {@code ServletContextListener}. */
     static void mount(ServletContext context, MiniLake lake) {
         context.addServlet("minilake", new MiniLakeServlet(lake))
-                .addMapping("/api/*", "/.well-known/*", "/_minilake/*");
+                .addMapping("/api/*", "/.well-known/*", "/_minilake/*", "/ui/*");
     }
 
     static Tomcat startTomcat(MiniLake lake, int port, Path workDirectory) throws LifecycleException {

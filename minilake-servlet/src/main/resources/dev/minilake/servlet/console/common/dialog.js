@@ -1,0 +1,45 @@
+import { fill, h } from "./dom.js";
+import { button, failure } from "./widgets.js";
+
+export function field(label, attributes) {
+  return h("label", { class: "field" }, label, h("input", { autocomplete: "off", ...attributes }));
+}
+
+/** Shows a form, which stays open while `submit` fails. Resolves to whether it was submitted. */
+export function ask(title, content, verb, submit, tone = "primary") {
+  const problem = h("div");
+  const accept = h("button", { type: "submit", class: tone }, verb);
+  const actions = h(
+    "div",
+    { class: "actions" },
+    button("Cancel", () => dialog.close()),
+    accept,
+  );
+  const form = h("form", { onsubmit }, h("h2", {}, title), content, problem, actions);
+  const dialog = h("dialog", { "aria-label": title }, form);
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    accept.disabled = true;
+    try {
+      await submit(new FormData(form));
+      dialog.close("submitted");
+    } catch (error) {
+      fill(problem, failure(error));
+      accept.disabled = false;
+    }
+  }
+
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "submitted");
+    });
+  });
+}
+
+export function confirmDeletion(name, consequence, remove) {
+  return ask(`Delete ${name}?`, h("p", {}, consequence), "Delete", remove, "danger");
+}

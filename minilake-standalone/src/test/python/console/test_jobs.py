@@ -1,0 +1,69 @@
+from playwright.sync_api import expect
+
+JOBS = "/api/2.2/jobs"
+
+
+def test_a_new_job_is_edited_run_watched_and_cancelled(console, page, lake):
+    console.open("jobs")
+    console.press("New job")
+    page.get_by_label("Name").fill("nightly load")
+    console.press("Create")
+    console.shows("SparkSession")
+    console.replace_text("import time; print('half', 'way', flush=True); time.sleep(600)")
+    console.press("Run")
+
+    expect(page.get_by_role("log")).to_contain_text("half way")
+    expect(page.locator(".task")).to_contain_text("Running")
+    console.press("Cancel run")
+    expect(page.locator("h1")).to_contain_text("Canceled")
+
+
+def test_tasks_and_libraries_are_saved_without_losing_other_settings(console, page, lake):
+    private = {"pypi": {"package": "inhouse", "repo": "https://pypi.example"}}
+    task = {"task_key": "a", "spark_python_task": {"python_file": "s3://b/a.py"}, "libraries": [private]}
+    job = lake.post(f"{JOBS}/create", name="j", tasks=[task], tags={"team": "data"})
+    console.open(f"job/{job['job_id']}")
+    console.press("Edit task")
+    page.get_by_label("Libraries").fill("inhouse\n/Volumes/a/b/c/d.whl\norg.example:lib:1.0")
+    console.press("Save")
+    console.shows("d.whl")
+    console.press("Add task")
+    page.get_by_label("Task key").fill("b")
+    page.get_by_role("checkbox", name="a").check()
+    console.press("Add")
+    console.shows("SparkSession")
+    console.press("Edit task")
+    page.get_by_label("Libraries").fill("six==1.17.0")
+    console.press("Save")
+    console.shows("six==1.17.0")
+
+    settings = lake.get(f"{JOBS}/get", **job)["settings"]
+    a, b = settings["tasks"]
+    assert a["libraries"] == [
+        private,
+        {"whl": "/Volumes/a/b/c/d.whl"},
+        {"maven": {"coordinates": "org.example:lib:1.0"}},
+    ]
+    assert b["depends_on"] == [{"task_key": "a"}]
+    assert settings["environments"][0]["spec"]["dependencies"] == ["six==1.17.0"]
+    assert settings["tags"] == {"team": "data"}
+
+
+def test_a_run_page_url_opens_the_graph_at_the_task_that_failed(console, page, lake):
+    lake.write("/good.sql", "SELECT 1")
+    lake.write("/bad.sql", "SELECT * FROM missing")
+
+    def task(key, file, *after):
+        sql = {"warehouse_id": lake.warehouse, "file": {"path": f"/Workspace/{file}.sql"}}
+        return {"task_key": key, "sql_task": sql, "depends_on": [{"task_key": other} for other in after]}
+
+    tasks = [task("last", "good", "first", "second"), task("first", "good"), task("second", "bad", "first")]
+    run = lake.post(f"{JOBS}/runs/submit", tasks=tasks)
+    page.goto(lake.get(f"{JOBS}/runs/get", **run)["run_page_url"])
+
+    expect(page.get_by_role("alert")).to_contain_text("TABLE_OR_VIEW_NOT_FOUND")
+    expect(page.locator(".task", has_text="last")).to_contain_text("Upstream failed")
+    lefts = [page.locator(".task", has_text=key).bounding_box()["x"] for key in ("first", "second", "last")]
+    assert lefts[0] < lefts[1] < lefts[2]
+    page.locator(".task", has_text="first").click()
+    expect(page.get_by_role("log")).to_have_text("SELECT 1")
