@@ -1,5 +1,6 @@
 package dev.minilake.internal.ingest;
 
+import java.util.regex.Pattern;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.ingest.CsvRecords.Cells;
@@ -20,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** CSV, as Spark reads it. */
 final class CsvFormat extends RecordFormat {
-    private final boolean header;
+    private static final Pattern ISO_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
+
+private final boolean header;
     private final String nullValue;
     // Whether the columns came from the headers of all files, which may differ.
     private boolean byName;
@@ -122,19 +125,20 @@ final class CsvFormat extends RecordFormat {
             Field column = columns.get(positions.get(i));
             String text = cell(cells, i);
             DataType known = column.type();
-            // A date parses from the start of a timestamp, and a decimal by rounding.
-            boolean decides = known.kind() != DataType.Kind.DATE && !Types.isDecimal(known) && !Types.isVoid(known);
-            if (text != null
-                    && !text.isEmpty()
-                    && !Types.isString(known)
-                    && !(decides && options.parse(text, known) != null)) {
+            if (text != null && !text.isEmpty() && !fits(text, known)) {
                 DataType wider = Schemas.merge(known, Schemas.ofText(text, options, DataType.INT), DataType.STRING);
                 columns.set(positions.get(i), new Field(column.name(), wider));
             }
         }
     }
 
-    /** The column that each cell of a file goes to. */
+    /** A quick test for most cells. A date would also parse from the start of a timestamp, and a decimal by rounding. */
+private boolean fits(String text, DataType known) {
+boolean decides = known.equals(DataType.DATE) ? options.has("dateFormat") || ISO_DATE.matcher(text).matches() : !Types.isDecimal(known) && !Types.isVoid(known);
+return Types.isString(known) || (decides && options.parse(text, known) != null);
+}
+
+/** The column that each cell of a file goes to. */
     private List<Integer> positions(Cells first, List<Field> columns) {
         List<Integer> named = byName
                 ? names(first).stream().map(name -> Columns.find(columns, name)).toList()

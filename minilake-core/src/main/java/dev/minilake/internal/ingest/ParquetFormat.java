@@ -50,14 +50,14 @@ final class ParquetFormat implements Format {
         for (int i = 0; i < files.size(); i++) {
             requireReadable(files.get(i), "", schemas.get(i), DataType.struct(columns));
         }
-        StringJoiner schema = new StringJoiner(", ", "MAP {", "}");
-        StringJoiner items = new StringJoiner(", ", "(SELECT ", ", CAST(file_index AS BIGINT) AS c" + columns.size());
+        StringJoiner schema = new StringJoiner(", ", "MAP {", "}").setEmptyValue("MAP {'': {name: 'none', type: 'INTEGER', default_value: NULL}}");
+        StringJoiner items = new StringJoiner(", ", "(SELECT ", "");
         for (int i = 0; i < columns.size(); i++) {
             schema.add(DuckTypes.text(columns.get(i).name()) + ": {name: 'c" + i + "', type: "
                     + DuckTypes.text(DuckTypes.of(columns.get(i).type())) + ", default_value: NULL}");
             items.add("c" + i);
         }
-        return items + " FROM read_parquet("
+        return items.add("CAST(file_index AS BIGINT) AS c" + columns.size()) + " FROM read_parquet("
                 + LogPaths.list(files.stream().map(SourceFile::path).toList())
                 + ", hive_partitioning = false, schema = " + schema + "))";
     }

@@ -190,6 +190,8 @@ class DurableLakeTest {
                 sql.script("""
                         DROP CATALOG IF EXISTS side CASCADE; CREATE CATALOG side;
                         CREATE TABLE side.default.t AS SELECT * FROM range(100);
+                        CREATE TABLE IF NOT EXISTS logged USING DELTA AS SELECT * FROM range(100);
+                        UPDATE logged SET id = id + 1;
                         CREATE OR REPLACE TABLE t%1$d AS SELECT * FROM range(100);
                         ALTER TABLE t%1$d ADD COLUMN more INT FIRST;
                         INSERT OVERWRITE t%1$d SELECT 1, id FROM t%1$d;

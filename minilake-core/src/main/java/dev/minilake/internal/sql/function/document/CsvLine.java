@@ -13,13 +13,17 @@ public final class CsvLine {
     private final String separator;
     private final String quote;
     private final String escape;
+private final boolean trimsStart;
+private final boolean trimsEnd;
 
     public CsvLine(Options options) {
         this.options = options;
         this.separator = options.text("sep", options.text("delimiter", ",")).replace("\\t", "\t");
         this.quote = options.text("quote", "\"");
         this.escape = options.text("escape", "\\");
-        if (separator.isEmpty() || quote.length() > 1 || escape.length() > 1) {
+        this.trimsStart = options.flag("ignoreLeadingWhiteSpace", false);
+this.trimsEnd = options.flag("ignoreTrailingWhiteSpace", false);
+if (separator.isEmpty() || quote.length() > 1 || escape.length() > 1) {
             throw SqlError.of(
                     "INVALID_DELIMITER_VALUE.EMPTY_STRING",
                     "The delimiter cannot be empty, and the quote and the escape are at most one character each.");
@@ -39,7 +43,7 @@ public final class CsvLine {
 
     /** Adds a line's cells, with null for an empty one without quotes, and says whether its last quote is open. */
     public boolean split(String line, List<@Nullable String> cells) {
-        boolean trimsStart = options.flag("ignoreLeadingWhiteSpace", false);
+        
         int at = 0;
         while (at <= line.length()) {
             while (trimsStart && at < line.length() && line.charAt(at) <= ' ' && !line.startsWith(separator, at)) {
@@ -69,14 +73,14 @@ public final class CsvLine {
     private int readPlain(String line, int start, StringBuilder cell) {
         int end = endOfCell(line, start);
         String text = line.substring(start, end);
-        cell.append(options.flag("ignoreTrailingWhiteSpace", false) ? text.stripTrailing() : text);
+        cell.append(trimsEnd ? text.stripTrailing() : text);
         return end;
     }
 
     /** Reads a cell and returns where it ends, or -1 if its quote is not closed. */
     private int readQuoted(String line, int start, StringBuilder cell) {
         for (int at = start + 1; at < line.length(); at++) {
-            if (!escape.isEmpty() && (line.startsWith(escape + quote, at) || line.startsWith(escape + escape, at))) {
+            if (!escape.isEmpty() && line.startsWith(escape, at) && (line.startsWith(quote, at + 1) || line.startsWith(escape, at + 1))) {
                 at++;
             } else if (line.startsWith(quote, at)) {
                 int end = endOfCell(line, at);
