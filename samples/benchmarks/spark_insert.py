@@ -1,14 +1,9 @@
-"""Prints the median milliseconds of a one-row INSERT on a warm Spark. Usage: spark_insert.py DELTA_JARS WORK_DIR"""
+"""Has Spark insert a row for each line of input, and answers each. Usage: spark_insert.py DELTA_JARS WORK_DIR"""
 
-import statistics
 import sys
-import time
 from pathlib import Path
 
 from pyspark.sql import SparkSession
-
-WARM_UP = 20
-MEASURED = 20
 
 
 def main(jars: Path, work: Path) -> None:
@@ -27,13 +22,10 @@ def main(jars: Path, work: Path) -> None:
     spark = SparkSession.builder.master("local[*]").config(map=settings).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
     spark.sql("CREATE TABLE t (id INT, name STRING) USING delta")
-    times = []
-    for number in range(WARM_UP + MEASURED):
-        start = time.perf_counter()
-        spark.sql(f"INSERT INTO t VALUES ({number}, 'name')")
-        times.append((time.perf_counter() - start) * 1000)
+    for _ in sys.stdin:
+        spark.sql("INSERT INTO t VALUES (1, 'name')")
+        print("done", flush=True)
     spark.stop()
-    print(statistics.median(times[WARM_UP:]))
 
 
 if __name__ == "__main__":

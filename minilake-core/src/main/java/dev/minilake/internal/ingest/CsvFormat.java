@@ -1,6 +1,5 @@
 package dev.minilake.internal.ingest;
 
-import java.util.regex.Pattern;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.ingest.CsvRecords.Cells;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class CsvFormat extends RecordFormat {
     private static final Pattern ISO_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
 
-private final boolean header;
+    private final boolean header;
     private final String nullValue;
     // Whether the columns came from the headers of all files, which may differ.
     private boolean byName;
@@ -132,13 +132,17 @@ private final boolean header;
         }
     }
 
-    /** A quick test for most cells. A date would also parse from the start of a timestamp, and a decimal by rounding. */
-private boolean fits(String text, DataType known) {
-boolean decides = known.equals(DataType.DATE) ? options.has("dateFormat") || ISO_DATE.matcher(text).matches() : !Types.isDecimal(known) && !Types.isVoid(known);
-return Types.isString(known) || (decides && options.parse(text, known) != null);
-}
+    /**
+     * A quick test for most cells. A date would also parse from the start of a timestamp, and a decimal by rounding.
+     */
+    private boolean fits(String text, DataType known) {
+        boolean decides = known.equals(DataType.DATE)
+                ? options.has("dateFormat") || ISO_DATE.matcher(text).matches()
+                : !Types.isDecimal(known) && !Types.isVoid(known);
+        return Types.isString(known) || (decides && options.parse(text, known) != null);
+    }
 
-/** The column that each cell of a file goes to. */
+    /** The column that each cell of a file goes to. */
     private List<Integer> positions(Cells first, List<Field> columns) {
         List<Integer> named = byName
                 ? names(first).stream().map(name -> Columns.find(columns, name)).toList()

@@ -50,7 +50,8 @@ final class ParquetFormat implements Format {
         for (int i = 0; i < files.size(); i++) {
             requireReadable(files.get(i), "", schemas.get(i), DataType.struct(columns));
         }
-        StringJoiner schema = new StringJoiner(", ", "MAP {", "}").setEmptyValue("MAP {'': {name: 'none', type: 'INTEGER', default_value: NULL}}");
+        StringJoiner schema = new StringJoiner(", ", "MAP {", "}")
+                .setEmptyValue("MAP {'': {name: 'none', type: 'INTEGER', default_value: NULL}}");
         StringJoiner items = new StringJoiner(", ", "(SELECT ", "");
         for (int i = 0; i < columns.size(); i++) {
             schema.add(DuckTypes.text(columns.get(i).name()) + ": {name: 'c" + i + "', type: "

@@ -68,7 +68,8 @@ abstract class RecordFormat implements Format {
 
     /** Whether a column is filled from the records, and not with what went wrong. */
     boolean isData(Field column) {
-        return !options.holdsCorruptRecord(column) && !(options.has(RESCUED_COLUMN) && column.name().equals(options.text(RESCUED_COLUMN, "")));
+        return !options.holdsCorruptRecord(column)
+                && !(options.has(RESCUED_COLUMN) && column.name().equals(options.text(RESCUED_COLUMN, "")));
     }
 
     /** What {@code mode} says of a malformed record: keep it, drop it or fail. */

@@ -58,6 +58,8 @@ class ExternalTablesTest extends FilesFixture {
                         + " TIMESTAMP_NTZ, s: STRUCT<x: BINARY>, _rescued_data: STRING");
         assertThat(rows("SELECT * FROM read_files('$/p', schema => 'N BIGINT')"))
                 .containsExactly("1", "2");
+        assertThat(rows("SELECT * FROM read_files('$/p', schema => 'k INT', partitionColumns => 'k')"))
+                .hasSize(2);
         assertFails("SELECT * FROM read_files('$/p', schema => 'n STRING')", "DATA_TYPE_MISMATCH", "/p/a/part-");
         write("p/a/0.parquet", "not Parquet");
         assertFails("SELECT * FROM parquet.`$/p/a`", "0.parquet is not a Parquet file");

@@ -3,14 +3,14 @@ package dev.minilake.benchmarks;
 import dev.minilake.MiniLake;
 import dev.minilake.catalog.ManagedTableFormat;
 import dev.minilake.sql.Sql;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
+import java.io.BufferedReader;
+import java.io.Writer;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Times Delta tables and the reading of text files. Given a Python
@@ -26,24 +26,20 @@ public final class DeltaBenchmark {
                         .managedTables(ManagedTableFormat.DELTA)
                         .start();
                 MiniLake duck = MiniLake.start()) {
-            double insert = inserts(delta.sql());
+            inserts(delta.sql());
             aggregate(delta);
             ingest(duck.sql());
             Timing.inTurn(200, () -> cycle(delta), () -> cycle(duck));
             double[] cycles = Timing.inTurn(200, () -> cycle(delta), () -> cycle(duck));
             Timing.compare("a test's cycle on Delta", cycles[0], "on DuckDB", cycles[1]);
             if (arguments.length == 2) {
-                Timing.compare(
-                        "INSERT on Spark",
-                        spark(arguments[0], arguments[1], delta.dbfs().localPath("/spark")),
-                        "on MiniLake",
-                        insert);
+                spark(arguments[0], arguments[1], delta);
             }
         }
     }
 
     /** Times commits 11 to 30 of one table in turn with commits 1,991 to 2,010 of another. */
-    private static double inserts(Sql sql) throws Exception {
+    private static void inserts(Sql sql) throws Exception {
         sql.script("CREATE TABLE young (id INT, name STRING); CREATE TABLE old (id INT, name STRING)");
         Timing.Work young = () -> sql.execute("INSERT INTO young VALUES (1, 'name')");
         Timing.Work old = () -> sql.execute("INSERT INTO old VALUES (1, 'name')");
@@ -51,7 +47,6 @@ public final class DeltaBenchmark {
         Timing.inTurn(10, young);
         double[] times = Timing.inTurn(20, old, young);
         Timing.compare("commit 2,000", times[0], "commit 20", times[1]);
-        return times[1];
     }
 
     private static void aggregate(MiniLake lake) throws Exception {
@@ -95,10 +90,31 @@ public final class DeltaBenchmark {
         lake.reset();
     }
 
-    private static double spark(String python, String jars, Path work) throws IOException {
-        Process process = new ProcessBuilder(python, "samples/benchmarks/spark_insert.py", jars, work.toString())
+    /** Each insert on Spark is followed by a run of inserts on MiniLake, of which the median counts. */
+    private static void spark(String python, String jars, MiniLake lake) throws Exception {
+        Process process = new ProcessBuilder(
+                        python,
+                        "samples/benchmarks/spark_insert.py",
+                        jars,
+                        lake.dbfs().localPath("/spark").toString())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
-        return Double.parseDouble(new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8));
+        try (Writer in = process.outputWriter();
+                BufferedReader out = process.inputReader()) {
+            Timing.Work theirs = () -> {
+                in.append('\n').flush();
+                Objects.requireNonNull(out.readLine(), "Spark has stopped.");
+            };
+            Timing.inTurn(20, theirs);
+            double[][] times = new double[2][21];
+            for (int round = 0; round < times[0].length; round++) {
+                lake.sql().execute("DROP TABLE IF EXISTS t");
+                lake.sql().execute("CREATE TABLE t (id INT, name STRING)");
+                times[0][round] = Timing.inTurn(1, theirs)[0];
+                times[1][round] = Timing.inTurn(41, () -> lake.sql().execute("INSERT INTO t VALUES (1, 'name')"))[0];
+            }
+            Timing.compare("INSERT on Spark", Timing.median(times[0]), "on MiniLake", Timing.median(times[1]));
+        }
+        process.waitFor();
     }
 }

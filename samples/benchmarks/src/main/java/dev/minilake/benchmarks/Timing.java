@@ -21,9 +21,11 @@ final class Timing {
                 times[i][round] = (System.nanoTime() - start) / 1e6;
             }
         }
-        return Arrays.stream(times)
-                .mapToDouble(own -> Arrays.stream(own).sorted().toArray()[rounds / 2])
-                .toArray();
+        return Arrays.stream(times).mapToDouble(Timing::median).toArray();
+    }
+
+    static double median(double[] values) {
+        return Arrays.stream(values).sorted().toArray()[values.length / 2];
     }
 
     static void compare(String first, double firstTime, String second, double secondTime) {

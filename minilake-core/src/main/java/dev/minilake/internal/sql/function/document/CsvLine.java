@@ -13,8 +13,8 @@ public final class CsvLine {
     private final String separator;
     private final String quote;
     private final String escape;
-private final boolean trimsStart;
-private final boolean trimsEnd;
+    private final boolean trimsStart;
+    private final boolean trimsEnd;
 
     public CsvLine(Options options) {
         this.options = options;
@@ -22,8 +22,8 @@ private final boolean trimsEnd;
         this.quote = options.text("quote", "\"");
         this.escape = options.text("escape", "\\");
         this.trimsStart = options.flag("ignoreLeadingWhiteSpace", false);
-this.trimsEnd = options.flag("ignoreTrailingWhiteSpace", false);
-if (separator.isEmpty() || quote.length() > 1 || escape.length() > 1) {
+        this.trimsEnd = options.flag("ignoreTrailingWhiteSpace", false);
+        if (separator.isEmpty() || quote.length() > 1 || escape.length() > 1) {
             throw SqlError.of(
                     "INVALID_DELIMITER_VALUE.EMPTY_STRING",
                     "The delimiter cannot be empty, and the quote and the escape are at most one character each.");
@@ -43,7 +43,7 @@ if (separator.isEmpty() || quote.length() > 1 || escape.length() > 1) {
 
     /** Adds a line's cells, with null for an empty one without quotes, and says whether its last quote is open. */
     public boolean split(String line, List<@Nullable String> cells) {
-        
+
         int at = 0;
         while (at <= line.length()) {
             while (trimsStart && at < line.length() && line.charAt(at) <= ' ' && !line.startsWith(separator, at)) {
@@ -80,7 +80,9 @@ if (separator.isEmpty() || quote.length() > 1 || escape.length() > 1) {
     /** Reads a cell and returns where it ends, or -1 if its quote is not closed. */
     private int readQuoted(String line, int start, StringBuilder cell) {
         for (int at = start + 1; at < line.length(); at++) {
-            if (!escape.isEmpty() && line.startsWith(escape, at) && (line.startsWith(quote, at + 1) || line.startsWith(escape, at + 1))) {
+            if (!escape.isEmpty()
+                    && line.startsWith(escape, at)
+                    && (line.startsWith(quote, at + 1) || line.startsWith(escape, at + 1))) {
                 at++;
             } else if (line.startsWith(quote, at)) {
                 int end = endOfCell(line, at);
