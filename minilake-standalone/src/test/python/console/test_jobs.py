@@ -67,3 +67,21 @@ def test_a_run_page_url_opens_the_graph_at_the_task_that_failed(console, page, l
     assert lefts[0] < lefts[1] < lefts[2]
     page.locator(".task", has_text="first").click()
     expect(page.get_by_role("log")).to_have_text("SELECT 1")
+
+
+def test_a_change_that_would_break_a_job_is_refused_in_place(console, page, lake):
+    job = lake.post(f"{JOBS}/create", name="old", spark_python_task={"python_file": "/Workspace/a.py"})
+    console.open(f"job/{job['job_id']}")
+    console.press("Add task")
+    page.get_by_label("Task key").fill("b")
+    console.press("Add")
+    expect(page.get_by_role("alert")).to_contain_text("single task")
+    console.press("Cancel")
+    page.get_by_role("tab", name="Settings").click()
+    console.replace_text('{"name": "new", "max_concurrent_runs": -1}')
+    console.press("Save")
+    expect(page.get_by_role("alert")).to_contain_text("max_concurrent_runs")
+    console.replace_text('{"name": "new"}')
+    console.press("Save")
+
+    expect(page.locator("h1")).to_have_text("new")

@@ -48,6 +48,11 @@ async function writeStarter(jobName, key, extension) {
 }
 
 async function addTask(settings, form) {
+  if (!settings.tasks?.length && Object.keys(settings).some((name) => name.endsWith("_task"))) {
+    throw new Error(
+      "This job has the single task of Jobs API 2.0, which a task list would replace. Edit its settings.",
+    );
+  }
   const task = { task_key: form.get("key") };
   if (settings.tasks?.some((other) => other.task_key === task.task_key)) {
     throw new Error(`The job already has a task '${task.task_key}'.`);

@@ -31,7 +31,7 @@ export function stateBadge(run) {
 
 /** Empty until the run has ended: the lake's clock need not be the browser's. */
 export function durationOf(run) {
-  return run.start_time && run.end_time ? duration(run.end_time - run.start_time) : "";
+  return run.start_time && run.end_time > run.start_time ? duration(run.end_time - run.start_time) : "";
 }
 
 export function runLink(run, label) {

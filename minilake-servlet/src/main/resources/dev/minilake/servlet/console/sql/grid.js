@@ -12,7 +12,11 @@ function cell(value, column) {
     return h("td", { class: alignment }, h("span", { class: "null" }, "NULL"));
   }
   if (value.length > LONGEST_UNFOLDED) {
-    return h("td", {}, h("details", {}, h("summary", {}, `${value.slice(0, LONGEST_UNFOLDED)}…`), value));
+    return h(
+      "td",
+      {},
+      h("details", {}, h("summary", {}, h("span", {}, `${value.slice(0, LONGEST_UNFOLDED)}…`)), value),
+    );
   }
   return h("td", { class: alignment }, value);
 }
