@@ -30,6 +30,24 @@
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.87</version>
     </dependency>
+    <dependency>
+      <groupId>io.modelcontextprotocol.sdk</groupId>
+      <artifactId>mcp-json-jackson2</artifactId>
+      <version>2.2.0</version>
+      <exclusions>
+        <!-- No schema of a tool is YAML. -->
+        <exclusion>
+          <groupId>com.fasterxml.jackson.dataformat</groupId>
+          <artifactId>jackson-dataformat-yaml</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The MCP SDK names a release candidate of this. -->
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.9.0</version>
+    </dependency>
     <!-- Optional: only the runnable jar has a command line and chooses a logger. -->
     <dependency>
       <groupId>info.picocli</groupId>

@@ -17,6 +17,9 @@ public interface Sql {
     /** Runs statements separated by semicolons, in order, stopping at the first that fails. */
     List<Result> script(String statements);
 
+    /** The statements of a script, as {@link #script} would run them. Nothing is run. */
+    List<String> split(String statements);
+
     /** Prepares one statement of any kind. Nothing runs until the query is asked for its rows. */
     Query query(String statement);
 

@@ -19,6 +19,8 @@ final class BrowserGuard {
     private static final Pattern LOOPBACK = Pattern.compile(
             "127(\\.\\d{1,3}){3}|\\[?(::1|(0:){7}1)(%\\w+)?]?|0\\.0\\.0\\.0|([a-z0-9.-]+\\.)?localhost\\.?");
 
+    private static final Pattern ADDRESS = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|.*:.*");
+
     private final Set<String> origins;
     private final Set<String> hosts;
 
@@ -31,7 +33,11 @@ final class BrowserGuard {
     /** Refuses a foreign request, and gives an allowed cross-origin one its headers. */
     void admit(HttpServletRequest request, HttpServletResponse response) {
         String host = request.getServerName().toLowerCase(Locale.ROOT);
-        if (!isLoopback(host) && isLoopback(request.getLocalAddr()) && !lists(hosts, host)) {
+        // A container's published port is not on loopback, so there the list turns the check on. No page can rebind an
+        // address.
+        boolean checked = isLoopback(request.getLocalAddr())
+                || (!hosts.isEmpty() && !ADDRESS.matcher(host).matches());
+        if (checked && !isLoopback(host) && !lists(hosts, host)) {
             throw refusal("Host", host, "MINILAKE_ALLOWED_HOSTS");
         }
         String origin = request.getHeader("Origin");

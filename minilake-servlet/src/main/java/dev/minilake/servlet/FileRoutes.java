@@ -31,7 +31,7 @@ final class FileRoutes {
                             call.query().findFlag("overwrite").orElse(true));
                     return NO_CONTENT;
                 });
-        routes.under("/api/2.0/fs/directories")
+        routes.service("files", "/api/2.0/fs/directories")
                 .get(
                         "/{path...}",
                         call -> Call.listing(

@@ -63,6 +63,15 @@ public final class MiniLakeServlet extends HttpServlet {
         return givenLake != null ? givenLake : api().lake();
     }
 
+    /**
+     * Guards an endpoint of your own as the API is guarded: by origin, by host and, if the lake enforces it, by token.
+     *
+     * @return the lake as the caller sees it; empty if the request has been answered, as a refusal or a CORS preflight
+     */
+    public Optional<MiniLake> admit(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        return api().admit(request, response);
+    }
+
     @Override
     public void init() {
         BrowserGuard guard = new BrowserGuard(

@@ -82,6 +82,22 @@ final class RestApi {
         exchange.answer(reply, response);
     }
 
+    Optional<MiniLake> admit(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        try {
+            guard.admit(request, response);
+            if (guard.answerPreflight(request, response)) {
+                return Optional.empty();
+            }
+            return Optional.of(
+                    lake.settings().auth() == Auth.OPEN
+                            ? lake
+                            : lake.as(lake.identity().authenticate(Authorization.token(request))));
+        } catch (MiniLakeException e) {
+            Reply.error(e).send(response);
+            return Optional.empty();
+        }
+    }
+
     private Reply dispatch(HttpServletRequest request, Address address, Exchange exchange) {
         if (ConsoleFiles.serves(request, address)) {
             return ConsoleFiles.reply(request, address);

@@ -31,7 +31,7 @@ final class WorkspaceRoutes {
                                     .doc()
                                     .only("object_id"));
                 });
-        routes.under("/api/2.0/workspace-files")
+        routes.service("workspace", "/api/2.0/workspace-files")
                 .streamed("POST", "/import-file/{path...}", call -> {
                     boolean overwrite = call.query().findFlag("overwrite").orElse(false);
                     workspace.write(call.rest(), call.stream(), overwrite);

@@ -15,6 +15,7 @@ import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.ConnectionFactory;
+import org.eclipse.jetty.server.CustomRequestLog;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Request;
@@ -28,8 +29,9 @@ import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
-/** One servlet in an embedded Jetty. */
+/** An embedded Jetty, in which one servlet has every path that no other has. */
 final class JettyHost {
     private static final int MAX_THREADS = 400;
     private static final int IDLE_MILLIS = 300_000;
@@ -46,7 +48,13 @@ final class JettyHost {
     }
 
     static JettyHost start(
-            Servlet servlet, Map<String, String> initParameters, InetAddress address, int port, @Nullable Https https) {
+            Servlet servlet,
+            Map<String, String> initParameters,
+            Map<String, Servlet> othersByPath,
+            InetAddress address,
+            int port,
+            @Nullable Https https,
+            boolean logRequests) {
         QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 2);
         threads.setName("minilake-http");
         threads.setStopTimeout(STOP_MILLIS);
@@ -73,8 +81,13 @@ final class JettyHost {
         holder.setInitOrder(0);
         ServletContextHandler context = new ServletContextHandler();
         context.addServlet(holder, "/*");
+        othersByPath.forEach((path, other) -> context.addServlet(new ServletHolder(other), path));
         context.getServletHandler().setDecodeAmbiguousURIs(true);
         server.setHandler(context);
+        if (logRequests) {
+            // Without the query, which may hold a token.
+            server.setRequestLog(new CustomRequestLog(LoggerFactory.getLogger("minilake")::info, "%m %U %s %{ms}T ms"));
+        }
         try {
             server.start();
             return new JettyHost(server, address, portOf(server, 0));

@@ -4,6 +4,7 @@ import dev.minilake.LakeSettings;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
 import java.io.PrintWriter;
+import java.util.Arrays;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -19,17 +20,28 @@ final class Main {
     public static void main(String[] arguments) {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.eclipse.jetty", "warn");
         System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+        PythonMinilake.warnings(System.getenv()).forEach(System.err::println);
         CommandSpec spec = CommandSpec.create().name("java -jar minilake.jar").version("MiniLake " + VERSION);
         spec.interpolateVariables(false);
+        spec.usageMessage().sortOptions(false).width(100);
+        if (arguments.length > 0 && arguments[0].equals("sql")) {
+            SqlCommand sql = new SqlCommand(spec.name(spec.name() + " sql"));
+            execute(spec, Arrays.copyOfRange(arguments, 1, arguments.length), sql::run);
+            return;
+        }
         spec.usageMessage()
-                .sortOptions(false)
-                .width(100)
-                .description("Serves the Databricks REST API from this machine.")
+                .description(
+                        "Serves the Databricks REST API from this machine.",
+                        "To run SQL without a server, see: java -jar minilake.jar sql --help")
                 .footer(
                         "",
                         "MINILAKE_CORS_ORIGINS lists the origins whose web pages may call the server, and",
                         "MINILAKE_ALLOWED_HOSTS more names for a server on loopback. Both are comma-separated.");
-        Options options = new Options(spec);
+        Options options = Options.ofServer(spec);
+        execute(spec, arguments, () -> serve(options, spec.commandLine().getOut()));
+    }
+
+    private static void execute(CommandSpec spec, String[] arguments, Runnable work) {
         spec.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)
                 .description("Show this help.")
@@ -40,26 +52,32 @@ final class Main {
                 .build());
 
         CommandLine command = new CommandLine(spec).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
-        command.setExecutionStrategy(parsed -> CommandLine.printHelpIfRequested(parsed) ? 0 : serve(options, command));
+        command.setExecutionStrategy(
+                parsed -> CommandLine.printHelpIfRequested(parsed) ? 0 : statusOf(work, command.getErr()));
         int status = command.execute(arguments);
         if (status != 0) {
             System.exit(status);
         }
     }
 
-    private static int serve(Options options, CommandLine command) {
+    private static int statusOf(Runnable work, PrintWriter errors) {
         try {
-            MiniLakeServer.Builder settings = options.server();
-            MiniLake lake = options.lake().start();
-            Runtime.getRuntime().addShutdownHook(new Thread(lake::close, "minilake-shutdown"));
-            MiniLakeServer server = settings.lake(lake).start();
-            Runtime.getRuntime().addShutdownHook(new Thread(server::close, "minilake-server-shutdown"));
-            printBanner(server, command.getOut());
+            work.run();
             return 0;
         } catch (MiniLakeException e) {
-            command.getErr().println(e.getMessage());
+            errors.println(e.getMessage());
             return 1;
         }
+    }
+
+    private static void serve(Options options, PrintWriter out) {
+        MiniLakeServer.Builder settings = options.server();
+        MiniLake lake = options.lake().start();
+        Runtime.getRuntime().addShutdownHook(new Thread(lake::close, "minilake-shutdown"));
+        options.init().forEach(file -> SqlScripts.seed(lake, file));
+        MiniLakeServer server = settings.lake(lake).start();
+        Runtime.getRuntime().addShutdownHook(new Thread(server::close, "minilake-server-shutdown"));
+        printBanner(server, out);
     }
 
     private static void printBanner(MiniLakeServer server, PrintWriter out) {
@@ -70,6 +88,7 @@ final class Main {
                 .ifPresent(https -> out.println("  HTTPS:     " + https + ", trust "
                         + server.certificateFile().orElseThrow()));
         out.println("  Console:   " + url + "/ui/");
+        server.mcpUrl().ifPresent(mcp -> out.println("  MCP:       " + mcp));
         out.println("  Data:      "
                 + settings.dataDirectory()
                         .map(directory -> directory.toAbsolutePath().toString())

@@ -4,8 +4,11 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
 import dev.minilake.identity.Auth;
+import dev.minilake.server.internal.mcp.McpServlet;
+import dev.minilake.server.internal.mcp.McpSettings;
 import dev.minilake.servlet.MiniLakeServlet;
 import dev.minilake.warehouse.Warehouse;
+import jakarta.servlet.Servlet;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -14,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -31,9 +35,12 @@ public final class MiniLakeServer implements AutoCloseable {
     private final MiniLake lake;
     private final boolean ownsLake;
     private final JettyHost jetty;
+    private final @Nullable McpSettings mcp;
 
-    private MiniLakeServer(MiniLake lake, boolean ownsLake, JettyHost jetty, @Nullable Https https) {
+    private MiniLakeServer(
+            MiniLake lake, boolean ownsLake, JettyHost jetty, @Nullable Https https, @Nullable McpSettings mcp) {
         this.https = https;
+        this.mcp = mcp;
         this.lake = lake;
         this.ownsLake = ownsLake;
         this.jetty = jetty;
@@ -80,6 +87,11 @@ public final class MiniLakeServer implements AutoCloseable {
         return Optional.ofNullable(https).map(unused -> jetty.httpsUrl());
     }
 
+    /** The URL for clients of the Model Context Protocol, if it is served. */
+    public Optional<String> mcpUrl() {
+        return Optional.ofNullable(mcp).map(settings -> url() + settings.path());
+    }
+
     /** The PEM file that clients of the HTTPS port must trust. */
     public Optional<Path> certificateFile() {
         return Optional.ofNullable(https).map(secure -> secure.certificates().chainFile());
@@ -120,6 +132,8 @@ public final class MiniLakeServer implements AutoCloseable {
         private @Nullable MiniLake lake;
         private String host = "127.0.0.1";
         private int port;
+        private @Nullable McpSettings mcp;
+        private boolean logRequests;
         private @Nullable Integer httpsPort;
         private @Nullable Certificates certificates;
         private List<String> certificateNames = List.of("localhost", "127.0.0.1", "::1");
@@ -188,11 +202,28 @@ public final class MiniLakeServer implements AutoCloseable {
             return this;
         }
 
+        /** Serves the Model Context Protocol too, at {@link MiniLakeServer#mcpUrl()}. Its tools can run code. */
+        public Builder mcp() {
+            return mcp(McpSettings.DEFAULTS);
+        }
+
+        Builder mcp(McpSettings settings) {
+            mcp = settings;
+            return this;
+        }
+
+        void logRequests(boolean log) {
+            logRequests = log;
+        }
+
         /** Starts the server, which answers as soon as this returns. */
         public MiniLakeServer start() {
             InetAddress address = address();
             Map<String, String> parameters = new LinkedHashMap<>(initParameters);
-            if (!address.isLoopbackAddress()) {
+            if (!address.isLoopbackAddress()
+                    && System.getenv()
+                            .getOrDefault("MINILAKE_ALLOWED_HOSTS", "")
+                            .isBlank()) {
                 parameters.putIfAbsent(MiniLakeServlet.ALLOWED_HOSTS, "*");
             }
             if (!address.isLoopbackAddress() && (lake == null || lake.settings().auth() == Auth.OPEN)) {
@@ -212,10 +243,7 @@ public final class MiniLakeServer implements AutoCloseable {
                                     served.settings().dataDirectory());
                 }
                 return new MiniLakeServer(
-                        served,
-                        ownsLake,
-                        JettyHost.start(new MiniLakeServlet(served), parameters, address, port, https),
-                        https);
+                        served, ownsLake, host(new MiniLakeServlet(served), parameters, address, https), https, mcp);
             } catch (RuntimeException e) {
                 Optional.ofNullable(https).ifPresent(Https::release);
                 if (ownsLake) {
@@ -223,6 +251,16 @@ public final class MiniLakeServer implements AutoCloseable {
                 }
                 throw e;
             }
+        }
+
+        private JettyHost host(
+                MiniLakeServlet api, Map<String, String> parameters, InetAddress address, @Nullable Https https) {
+            CompletableFuture<String> url = new CompletableFuture<>();
+            Map<String, Servlet> others =
+                    mcp == null ? Map.of() : Map.of(mcp.path(), new McpServlet(api, mcp, url::join));
+            JettyHost jetty = JettyHost.start(api, parameters, others, address, port, https, logRequests);
+            url.complete(jetty.url());
+            return jetty;
         }
 
         private InetAddress address() {

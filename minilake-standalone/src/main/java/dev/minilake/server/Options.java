@@ -6,9 +6,11 @@ import dev.minilake.MiniLakeException;
 import dev.minilake.catalog.ManagedTableFormat;
 import dev.minilake.identity.Auth;
 import dev.minilake.jobs.JobExecution;
+import dev.minilake.server.internal.mcp.McpSettings;
 import dev.minilake.sql.Dialect;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
@@ -23,10 +25,23 @@ final class Options {
 
     private final CommandSpec spec;
 
-    Options(CommandSpec spec) {
+    private Options(CommandSpec spec) {
         this.spec = spec;
-        add("--port=PORT", "MINILAKE_PORT", Integer.class, "The port; 0 takes a free one. Default: 8000.");
-        add("--host=HOST", "MINILAKE_BIND_HOST", String.class, "The address to listen on. Default: 127.0.0.1.");
+    }
+
+    static Options ofLake(CommandSpec spec) {
+        Options options = new Options(spec);
+        options.addForLake();
+        return options;
+    }
+
+    static Options ofServer(CommandSpec spec) {
+        Options options = ofLake(spec);
+        options.addForServer();
+        return options;
+    }
+
+    private void addForLake() {
         add("--data-dir=DIR", "MINILAKE_DATA_DIR", Path.class, "Keep the lake here. Default: a temporary lake.");
         add("--dialect=NAME", "MINILAKE_DIALECT", Dialect.class, "databricks or duckdb. Default: databricks.");
         add(
@@ -42,6 +57,12 @@ final class Options {
         add("--memory-limit=SIZE", "MINILAKE_DUCKDB_MEMORY_LIMIT", String.class, "For all queries, such as 2GB.");
         add("--spark-master=URL", "MINILAKE_SPARK_MASTER", String.class, "Send Spark tasks to this cluster.");
         add("--delta-writes=WRITER", "MINILAKE_DELTA_WRITES", DeltaWrites.class, "native or spark. Default: native.");
+        add("--init=FILES", "MINILAKE_INIT", String.class, "SQL files to run at each start, comma-separated.");
+    }
+
+    private void addForServer() {
+        add("--port=PORT", "MINILAKE_PORT", Integer.class, "The port; 0 takes a free one. Default: 8000.");
+        add("--host=HOST", "MINILAKE_BIND_HOST", String.class, "The address to listen on. Default: 127.0.0.1.");
         add("--services=NAMES", "MINILAKE_SERVICES", String.class, "Serve only these, comma-separated. Default: all.");
         add("--cluster-start-delay=SECONDS", "MINILAKE_CLUSTER_START_DELAY", Double.class, "Default: 0.");
         add("--cluster-terminate-delay=SECONDS", "MINILAKE_CLUSTER_TERMINATE_DELAY", Double.class, "Default: 0.");
@@ -64,11 +85,22 @@ final class Options {
                 "MINILAKE_TLS_SAN",
                 String.class,
                 "The names in a self-signed certificate, comma-separated.");
+        addSwitch("--mcp", "MINILAKE_MCP", "Serve the Model Context Protocol, for agents.");
+        add("--mcp-path=PATH", "MINILAKE_MCP_PATH", String.class, "With --mcp. Default: /mcp.");
+        add("--mcp-max-rows=N", "MINILAKE_MCP_MAX_ROWS", Integer.class, "Of a result. Default: 200.");
+        add("--mcp-max-log-chars=N", "MINILAKE_MCP_MAX_LOG_CHARS", Integer.class, "Of a run's logs. Default: 8000.");
+        addSwitch("--verbose", "MINILAKE_VERBOSE", "Log each request.");
+    }
+
+    List<Path> init() {
+        return list("--init").stream().flatMap(Stream::of).map(Path::of).toList();
     }
 
     MiniLake.Builder lake() {
         MiniLake.Builder lake = MiniLake.builder();
-        value("--data-dir", Path.class).ifPresent(lake::dataDirectory);
+        value("--data-dir", Path.class)
+                .or(() -> isSet("MINILAKE_PERSIST") ? Optional.of(Path.of("data")) : Optional.empty())
+                .ifPresent(lake::dataDirectory);
         value("--dialect", Dialect.class).ifPresent(lake::dialect);
         value("--managed-tables", ManagedTableFormat.class).ifPresent(lake::managedTables);
         value("--memory-limit", String.class).ifPresent(lake::memoryLimit);
@@ -90,7 +122,15 @@ final class Options {
         MiniLakeServer.Builder server =
                 MiniLakeServer.builder().port(value("--port", Integer.class).orElse(8000));
         value("--host", String.class).ifPresent(server::host);
-        list("--services").ifPresent(server::services);
+        list("--services").map(PythonMinilake::services).ifPresent(server::services);
+        server.logRequests(isOn("--verbose"));
+        if (isOn("--mcp")) {
+            McpSettings defaults = McpSettings.DEFAULTS;
+            server.mcp(new McpSettings(
+                    value("--mcp-path", String.class).orElse(defaults.path()),
+                    value("--mcp-max-rows", Integer.class).orElse(defaults.maxRows()),
+                    value("--mcp-max-log-chars", Integer.class).orElse(defaults.maxLogChars())));
+        }
         if (isOn("--tls")) {
             server.httpsPort(value("--https-port", Integer.class).orElse(8443));
             list("--tls-san").ifPresent(server::certificateNames);
@@ -106,7 +146,7 @@ final class Options {
     }
 
     private <T> Optional<T> value(String flag, Class<T> type) {
-        return Optional.ofNullable(type.cast(spec.findOption(flag).getValue()));
+        return Optional.ofNullable(spec.findOption(flag)).map(option -> type.cast(option.getValue()));
     }
 
     private boolean isOn(String flag) {
@@ -135,13 +175,16 @@ final class Options {
         spec.addOption((value == null || value.isBlank() ? option : option.defaultValue(value.strip())).build());
     }
 
+    private static boolean isSet(String variable) {
+        return System.getenv().getOrDefault(variable, "").strip().matches("(?i)1|true|yes");
+    }
+
     private void addSwitch(String flag, String variable, String description) {
-        boolean on = System.getenv().getOrDefault(variable, "").strip().matches("(?i)1|true|yes");
         spec.addOption(OptionSpec.builder(flag)
                 .type(Boolean.class)
                 .arity("0")
                 .fallbackValue("true")
-                .initialValue(on)
+                .initialValue(isSet(variable))
                 .description(description, "Variable: " + variable + "=1")
                 .build());
     }

@@ -23,7 +23,12 @@ public class SqlFacade implements Sql {
 
     @Override
     public List<Result> script(String statements) {
-        return session.split(statements).stream().map(this::execute).toList();
+        return split(statements).stream().map(this::execute).toList();
+    }
+
+    @Override
+    public List<String> split(String statements) {
+        return session.split(statements);
     }
 
     @Override

@@ -1,0 +1,7 @@
+package dev.minilake.server.internal.mcp;
+
+import dev.minilake.MiniLake;
+import java.util.Optional;
+
+/** Who calls a tool: the lake as they see it, and their Authorization header. */
+record Caller(MiniLake lake, Optional<String> authorization) {}
