@@ -46,7 +46,9 @@ final class JsonWriter {
 
     private void string(String text) {
         out.append('"');
-        int i = 0;
+int i = 0;
+while (i < text.length() && isPlain(text.charAt(i))) { i++; }
+if (i == text.length()) { out.append(text); } else { out.append(text, 0, i); }
         while (i < text.length()) {
             int c = text.codePointAt(i);
             i += Character.charCount(c);
@@ -68,4 +70,6 @@ final class JsonWriter {
         }
         out.append('"');
     }
+
+private static boolean isPlain(char c) { return c >= ' ' && c != '"' && c != '\\' && c < Character.MIN_SURROGATE; }
 }

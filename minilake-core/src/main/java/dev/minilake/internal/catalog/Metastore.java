@@ -96,7 +96,9 @@ public final class Metastore {
         });
     }
 
-    /** Reads the catalogs of a durable lake. */
+    boolean isDurable() { return databases.durable(); }
+
+/** Reads the catalogs of a durable lake. */
     public void load(Operation operation) {
         if (databases.durable()) {
             databases.load(operation).forEach(this::put);

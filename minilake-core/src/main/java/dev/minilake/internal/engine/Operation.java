@@ -39,6 +39,7 @@ public final class Operation implements AutoCloseable {
     private @Nullable Connection connection;
     private boolean inTransaction;
     private boolean begun;
+private boolean lastWrite;
 
     Operation(Database database, Consumer<Operation> onClose, Caller caller) {
         this.caller = caller;
@@ -141,12 +142,13 @@ public final class Operation implements AutoCloseable {
         boolean committed = false;
         try {
             T result = work.get();
-            checkCancelled();
+if (!lastWrite) { checkCancelled(); }
             end("COMMIT");
             committed = true;
             return result;
         } finally {
             inTransaction = false;
+lastWrite = false;
             for (Consumer<Boolean> listener : listeners) {
                 listener.accept(committed);
             }
@@ -162,7 +164,13 @@ public final class Operation implements AutoCloseable {
         });
     }
 
-    /** Tells {@code listener} whether the open transaction committed, once that is known. */
+    /**
+ * Promises that the open transaction has one more write to DuckDB, and nothing after it that can fail. If that is its only
+ * write, it needs no BEGIN and COMMIT, which cost half as much as a small INSERT.
+ */
+public void expectLastWrite() { lastWrite = inTransaction && !begun; }
+
+/** Tells {@code listener} whether the open transaction committed, once that is known. */
     public void afterTransaction(Consumer<Boolean> listener) {
         listeners.add(listener);
     }
@@ -265,7 +273,7 @@ public final class Operation implements AutoCloseable {
 
     // A transaction that changes only entries held in Java never reaches DuckDB.
     private void join() {
-        if (inTransaction && !begun) {
+        if (inTransaction && !begun && !lastWrite) {
             administer("BEGIN");
             begun = true;
         }

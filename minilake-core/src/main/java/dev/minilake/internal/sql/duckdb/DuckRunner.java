@@ -46,7 +46,7 @@ public final class DuckRunner implements AutoCloseable {
 
     public DuckRows query(Plan plan) {
         List<Expr.Column> output = plan.output();
-        List<Expr> packed = output.stream().map(Carrier::pack).toList();
+        List<Expr> packed = output.stream().map(column -> column.type().kind() == DataType.Kind.DECIMAL ? column : Carrier.pack(column)).toList();
         String sql = packed.equals(output)
                 ? sql(plan)
                 : "SELECT " + writer.exprs().list(packed) + " FROM (" + sql(plan) + ")";

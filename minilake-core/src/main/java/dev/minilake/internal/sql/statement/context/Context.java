@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.statement.context;
 
+import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.catalog.CatalogError;
 import dev.minilake.internal.catalog.CatalogService;
 import dev.minilake.internal.catalog.Entry;
@@ -287,7 +288,12 @@ public final class Context {
 
     /** Starts a query; the cursor reads its rows as they come. */
     public Cursor query(Result query) {
-        DuckRows rows = runner().query(query.plan());
+        // Such as the SELECT 1 with which pools test their connections.
+if (query.plan() instanceof Plan.Project project && project.input() instanceof Plan.OneRow
+ && project.columns().stream().allMatch(column -> column.expr() instanceof Expr.Literal literal && literal.value() instanceof Integer)) {
+Object[] row = project.columns().stream().map(column -> evaluate(column.expr()).value()).toArray();
+return Cursor.of(query.columns(), List.<@Nullable Object[]>of(row)); }
+DuckRows rows = runner().query(query.plan());
         return Cursor.live(query.columns(), rows::next, rows::close);
     }
 }

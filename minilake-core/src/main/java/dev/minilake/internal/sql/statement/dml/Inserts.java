@@ -64,7 +64,9 @@ final class Inserts {
         List<Expr> values = IntStream.range(0, rows.width())
                 .mapToObj(i -> given.containsKey(i) ? given.get(i) : missing(i))
                 .toList();
-        long inserted = target.write(change(source, values)).inserted();
+        Change change = change(source, values);
+boolean appends = !change.deleteAll() && change.deletes() == null;
+long inserted = (appends && !evolves ? target.writeOnly(change) : target.write(change)).inserted();
         return new Listing("num_affected_rows BIGINT, num_inserted_rows BIGINT")
                 .add(inserted, inserted)
                 .cursor();

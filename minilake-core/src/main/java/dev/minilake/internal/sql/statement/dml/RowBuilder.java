@@ -148,7 +148,9 @@ public final class RowBuilder {
         return rules.isEmpty() ? Plan.select(rows, output) : guarded(rows, output, rules, checked);
     }
 
-    /** The table's entry with the identity values that have been given out, or the same entry if none were. */
+    boolean givesIdentities() { return !sequences.isEmpty(); }
+
+/** The table's entry with the identity values that have been given out, or the same entry if none were. */
     public Entry advanced(Entry entry) {
         if (sequences.isEmpty()) {
             return entry;

@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.statement.dml;
 
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableStorage.Change;
@@ -123,7 +124,12 @@ final class Target {
                 .toList();
     }
 
-    Counts write(Change change) {
+    /** As {@link #write}, for a change of one part that is all that its statement does. */
+Counts writeOnly(Change change) {
+if (!DeltaTables.isDelta(entry()) && "MANAGED".equals(entry().tableType()) && !rows.givesIdentities()) { context.operation().expectLastWrite(); }
+return write(change); }
+
+Counts write(Change change) {
         boolean removes = change.deleteAll() || change.deletes() != null || change.updates() != null;
         if (removes) {
             new Policies(entry()).requireNone("Changing or removing rows");
