@@ -281,13 +281,13 @@ public final class JobService implements Jobs, Lifecycle {
     @Override
     public List<Run> listRuns(long jobId) {
         schedules.startDue();
-        return runs.list(matching(Doc.of("job_id", jobId)));
+        return runs.list(jobId).stream().filter(run -> access.allows(run, "CAN_VIEW")).toList();
     }
 
     @Override
     public Page<Run> listRuns(Doc filter, PageRequest page) {
         schedules.startDue();
-        return runs.list(matching(filter), page);
+        return filter.has("job_id") ? runs.list(filter.number("job_id"), matching(filter), page) : runs.list(matching(filter), page);
     }
 
     @Override
@@ -407,7 +407,6 @@ public final class JobService implements Jobs, Lifecycle {
     }
 
     private Predicate<Run> matching(Doc filter) {
-        Optional<Long> jobId = filter.findNumber("job_id");
         Optional<String> type = filter.findText("run_type");
         boolean activeOnly = filter.findFlag("active_only").orElse(false);
         boolean completedOnly = filter.findFlag("completed_only").orElse(false);
@@ -416,8 +415,7 @@ public final class JobService implements Jobs, Lifecycle {
         }
         long from = filter.findNumber("start_time_from").orElse(Long.MIN_VALUE);
         long to = filter.findNumber("start_time_to").orElse(Long.MAX_VALUE);
-        return run -> (jobId.isEmpty() || jobId.get() == run.doc().number("job_id"))
-                && (type.isEmpty() || type.get().equals(run.doc().text("run_type")))
+        return run -> (type.isEmpty() || type.get().equals(run.doc().text("run_type")))
                 && !(run.ended() ? activeOnly : completedOnly)
                 && from <= run.doc().number("start_time")
                 && run.doc().number("start_time") <= to

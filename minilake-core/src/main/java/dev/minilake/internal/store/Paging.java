@@ -22,9 +22,7 @@ public final class Paging {
     public static <T> Page<T> page(
             NavigableMap<String, T> items, Predicate<? super T> filter, PageRequest request, int size) {
         int limit = request.maxResults() == 0 ? size : Math.min(size, request.maxResults());
-        Map<String, T> rest = request.token()
-                .map(token -> items.tailMap(decode(token), false))
-                .orElse(items);
+        Map<String, T> rest = request.token().map(token -> after(items, decode(token))).orElse(items);
         List<T> found = new ArrayList<>();
         String last = "";
         for (Map.Entry<String, T> item : rest.entrySet()) {
@@ -51,9 +49,13 @@ public final class Paging {
             text = "";
         }
         if (!text.startsWith(MARK)) {
-            throw new MiniLakeException(
-                    ErrorCode.INVALID_PARAMETER_VALUE, "page_token is not one that this listing returned.");
+            throw foreignToken();
         }
         return text.substring(MARK.length());
     }
+
+private static <T> Map<String, T> after(NavigableMap<String, T> items, String key) {
+try { return items.tailMap(key, false); } catch (IllegalArgumentException outOfRange) { throw foreignToken(); } }
+
+private static MiniLakeException foreignToken() { return Fields.invalid("page_token is not one that this listing returned."); }
 }
