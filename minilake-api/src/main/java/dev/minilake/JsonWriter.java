@@ -46,9 +46,15 @@ final class JsonWriter {
 
     private void string(String text) {
         out.append('"');
-int i = 0;
-while (i < text.length() && isPlain(text.charAt(i))) { i++; }
-if (i == text.length()) { out.append(text); } else { out.append(text, 0, i); }
+        int i = 0;
+        while (i < text.length() && isPlain(text.charAt(i))) {
+            i++;
+        }
+        if (i == text.length()) {
+            out.append(text);
+        } else {
+            out.append(text, 0, i);
+        }
         while (i < text.length()) {
             int c = text.codePointAt(i);
             i += Character.charCount(c);
@@ -71,5 +77,7 @@ if (i == text.length()) { out.append(text); } else { out.append(text, 0, i); }
         out.append('"');
     }
 
-private static boolean isPlain(char c) { return c >= ' ' && c != '"' && c != '\\' && c < Character.MIN_SURROGATE; }
+    private static boolean isPlain(char c) {
+        return c >= ' ' && c != '"' && c != '\\' && c < Character.MIN_SURROGATE;
+    }
 }

@@ -12,10 +12,10 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 
 /** A bare HTTP client, for what the SDKs hide or cannot send. */
-record Http(String base) {
+public record Http(String base) {
     private static final HttpClient CLIENT = HttpClient.newHttpClient();
 
-    HttpResponse<String> send(String verb, String path, String body, String... headers) throws Exception {
+    public HttpResponse<String> send(String verb, String path, String body, String... headers) throws Exception {
         HttpRequest.Builder request =
                 HttpRequest.newBuilder(URI.create(base + path)).method(verb, HttpRequest.BodyPublishers.ofString(body));
         if (headers.length > 0) {
@@ -24,16 +24,16 @@ record Http(String base) {
         return CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
     }
 
-    Doc get(String path) throws Exception {
+    public Doc get(String path) throws Exception {
         return succeeded(send("GET", path, ""));
     }
 
-    Doc post(String path, Doc body) throws Exception {
+    public Doc post(String path, Doc body) throws Exception {
         return succeeded(send("POST", path, body.toJson()));
     }
 
     /** Runs a statement on the first warehouse. */
-    Doc sql(String statement, Object... options) throws Exception {
+    public Doc sql(String statement, Object... options) throws Exception {
         String warehouse =
                 get("/api/2.0/sql/warehouses").docs("warehouses").get(0).text("id");
         Doc reply = post(
@@ -46,7 +46,7 @@ record Http(String base) {
     }
 
     /** Sends a request line and headers as they are, and returns the whole answer. */
-    String raw(String... lines) throws IOException {
+    public String raw(String... lines) throws IOException {
         URI uri = URI.create(base);
         try (Socket socket = new Socket(uri.getHost(), uri.getPort())) {
             String request = String.join("\r\n", lines) + "\r\nConnection: close\r\n\r\n";

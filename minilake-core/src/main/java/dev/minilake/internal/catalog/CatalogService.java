@@ -127,8 +127,13 @@ public final class CatalogService {
             }
             Entry wanted = old.map(entry -> inherit(entry, draft)).orElse(draft);
             return operation.transaction(() -> {
-                if (old.isEmpty() && rows == null && !metastore.isDurable() && !draft.doc().has("storage_location")) { operation.expectLastWrite(); }
-Entry made = draft.hasStorage() ? storage(wanted).create(operation, wanted, rows) : wanted;
+                if (old.isEmpty()
+                        && rows == null
+                        && !metastore.isDurable()
+                        && !draft.doc().has("storage_location")) {
+                    operation.expectLastWrite();
+                }
+                Entry made = draft.hasStorage() ? storage(wanted).create(operation, wanted, rows) : wanted;
                 old.filter(entry -> entry.hasStorage()
                                 && !(made.hasStorage() && storage(entry).equals(storage(made))))
                         .ifPresent(entry -> storage(entry).drop(operation, entry));

@@ -96,9 +96,11 @@ public final class Metastore {
         });
     }
 
-    boolean isDurable() { return databases.durable(); }
+    boolean isDurable() {
+        return databases.durable();
+    }
 
-/** Reads the catalogs of a durable lake. */
+    /** Reads the catalogs of a durable lake. */
     public void load(Operation operation) {
         if (databases.durable()) {
             databases.load(operation).forEach(this::put);

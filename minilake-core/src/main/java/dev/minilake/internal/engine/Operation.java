@@ -39,7 +39,7 @@ public final class Operation implements AutoCloseable {
     private @Nullable Connection connection;
     private boolean inTransaction;
     private boolean begun;
-private boolean lastWrite;
+    private boolean lastWrite;
 
     Operation(Database database, Consumer<Operation> onClose, Caller caller) {
         this.caller = caller;
@@ -142,13 +142,15 @@ private boolean lastWrite;
         boolean committed = false;
         try {
             T result = work.get();
-if (!lastWrite) { checkCancelled(); }
+            if (!lastWrite) {
+                checkCancelled();
+            }
             end("COMMIT");
             committed = true;
             return result;
         } finally {
             inTransaction = false;
-lastWrite = false;
+            lastWrite = false;
             for (Consumer<Boolean> listener : listeners) {
                 listener.accept(committed);
             }
@@ -165,12 +167,14 @@ lastWrite = false;
     }
 
     /**
- * Promises that the open transaction has one more write to DuckDB, and nothing after it that can fail. If that is its only
- * write, it needs no BEGIN and COMMIT, which cost half as much as a small INSERT.
- */
-public void expectLastWrite() { lastWrite = inTransaction && !begun; }
+     * Promises that the open transaction has one more write to DuckDB, and nothing after it that can fail. If that is
+     * its only write, it needs no BEGIN and COMMIT, which cost half as much as a small INSERT.
+     */
+    public void expectLastWrite() {
+        lastWrite = inTransaction && !begun;
+    }
 
-/** Tells {@code listener} whether the open transaction committed, once that is known. */
+    /** Tells {@code listener} whether the open transaction committed, once that is known. */
     public void afterTransaction(Consumer<Boolean> listener) {
         listeners.add(listener);
     }

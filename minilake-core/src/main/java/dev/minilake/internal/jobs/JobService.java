@@ -281,13 +281,17 @@ public final class JobService implements Jobs, Lifecycle {
     @Override
     public List<Run> listRuns(long jobId) {
         schedules.startDue();
-        return runs.list(jobId).stream().filter(run -> access.allows(run, "CAN_VIEW")).toList();
+        return runs.list(jobId).stream()
+                .filter(run -> access.allows(run, "CAN_VIEW"))
+                .toList();
     }
 
     @Override
     public Page<Run> listRuns(Doc filter, PageRequest page) {
         schedules.startDue();
-        return filter.has("job_id") ? runs.list(filter.number("job_id"), matching(filter), page) : runs.list(matching(filter), page);
+        return filter.has("job_id")
+                ? runs.list(filter.number("job_id"), matching(filter), page)
+                : runs.list(matching(filter), page);
     }
 
     @Override

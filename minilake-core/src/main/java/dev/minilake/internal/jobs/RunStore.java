@@ -1,8 +1,5 @@
 package dev.minilake.internal.jobs;
 
-import java.util.HexFormat;
-import java.util.NavigableMap;
-import java.util.Optional;
 import dev.minilake.Doc;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
@@ -14,8 +11,11 @@ import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -41,8 +41,8 @@ final class RunStore {
     private final Documents taskRuns;
     private final Documents outputs;
     private final Documents sources;
-// Keyed by the job, then the run, with digits enough for all keys to have one length.
-private final Documents runsByJob;
+    // Keyed by the job, then the run, with digits enough for all keys to have one length.
+    private final Documents runsByJob;
     private final Clock clock;
     private final UnaryOperator<String> redact;
 
@@ -50,7 +50,7 @@ private final Documents runsByJob;
         this.redact = redact;
         this.sources = store.collection("run-sources");
         this.store = store;
-this.runsByJob = store.collection("runs-by-job");
+        this.runsByJob = store.collection("runs-by-job");
         this.jobRuns = store.collection("job-runs");
         this.taskRuns = store.collection("task-runs");
         this.outputs = store.collection("run-outputs");
@@ -73,7 +73,7 @@ this.runsByJob = store.collection("runs-by-job");
                     .map(task -> putTask(run, task, 0).id())
                     .toList();
             sources.put(key(id), Doc.of("settings", settings, "request", request));
-runsByJob.put(key(origin.number("job_id"), id), Doc.of("run_id", id));
+            runsByJob.put(key(origin.number("job_id"), id), Doc.of("run_id", id));
             return withTasks(jobRuns.put(
                     key(id),
                     withParameters(run, settings, request)
@@ -166,8 +166,9 @@ runsByJob.put(key(origin.number("job_id"), id), Doc.of("run_id", id));
         taskRuns.update(key(id), edit);
     }
 
-    void delete(long id) { store.atomically(() -> {
-jobRuns.find(key(id)).ifPresent(run -> runsByJob.remove(key(run.number("job_id"), id)));
+    void delete(long id) {
+        store.atomically(() -> {
+            jobRuns.find(key(id)).ifPresent(run -> runsByJob.remove(key(run.number("job_id"), id)));
             jobRuns.find(key(id))
                     .or(() -> taskRuns.find(key(id)))
                     .ifPresent(run -> run.numbers(TASK_RUN_IDS).forEach(this::delete));
@@ -193,18 +194,37 @@ jobRuns.find(key(id)).ifPresent(run -> runsByJob.remove(key(run.number("job_id")
     }
 
     /** As {@link #list(Predicate)}, for the runs of one job. */
-List<Run> list(long jobId) { return ofJob(jobId).values().stream().flatMap(link -> linked(link).stream()).map(this::withTasks).toList(); }
+    List<Run> list(long jobId) {
+        return ofJob(jobId).values().stream()
+                .flatMap(link -> linked(link).stream())
+                .map(this::withTasks)
+                .toList();
+    }
 
-Page<Run> list(long jobId, Predicate<Run> filter, PageRequest page) {
-Predicate<Doc> wanted = link -> linked(link).map(Run::new).filter(filter).isPresent();
-Page<Doc> links = Paging.page(ofJob(jobId), wanted, page, PAGE_SIZE);
-return Page.of(links.items().stream().flatMap(link -> linked(link).stream()).map(this::withTasks).toList(), links.nextPageToken().orElse(null)); }
+    Page<Run> list(long jobId, Predicate<Run> filter, PageRequest page) {
+        Predicate<Doc> wanted =
+                link -> linked(link).map(Run::new).filter(filter).isPresent();
+        Page<Doc> links = Paging.page(ofJob(jobId), wanted, page, PAGE_SIZE);
+        return Page.of(
+                links.items().stream()
+                        .flatMap(link -> linked(link).stream())
+                        .map(this::withTasks)
+                        .toList(),
+                links.nextPageToken().orElse(null));
+    }
 
-private NavigableMap<String, Doc> ofJob(long jobId) { return runsByJob.view().subMap(key(jobId, 0), true, key(jobId, Long.MAX_VALUE), true).descendingMap(); }
+    private NavigableMap<String, Doc> ofJob(long jobId) {
+        return runsByJob
+                .view()
+                .subMap(key(jobId, 0), true, key(jobId, Long.MAX_VALUE), true)
+                .descendingMap();
+    }
 
-private Optional<Doc> linked(Doc link) { return jobRuns.find(key(link.number("run_id"))); }
+    private Optional<Doc> linked(Doc link) {
+        return jobRuns.find(key(link.number("run_id")));
+    }
 
-Page<Run> list(Predicate<Run> filter, PageRequest page) {
+    Page<Run> list(Predicate<Run> filter, PageRequest page) {
         return Paging.page(jobRuns.view().descendingMap(), doc -> filter.test(new Run(doc)), page, PAGE_SIZE)
                 .map(this::withTasks);
     }
@@ -334,5 +354,7 @@ Page<Run> list(Predicate<Run> filter, PageRequest page) {
         return Long.toString(id);
     }
 
-private static String key(long jobId, long runId) { return HexFormat.of().toHexDigits(jobId) + HexFormat.of().toHexDigits(runId); }
+    private static String key(long jobId, long runId) {
+        return HexFormat.of().toHexDigits(jobId) + HexFormat.of().toHexDigits(runId);
+    }
 }

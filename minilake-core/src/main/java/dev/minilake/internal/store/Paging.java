@@ -1,6 +1,5 @@
 package dev.minilake.internal.store;
 
-import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
@@ -22,7 +21,8 @@ public final class Paging {
     public static <T> Page<T> page(
             NavigableMap<String, T> items, Predicate<? super T> filter, PageRequest request, int size) {
         int limit = request.maxResults() == 0 ? size : Math.min(size, request.maxResults());
-        Map<String, T> rest = request.token().map(token -> after(items, decode(token))).orElse(items);
+        Map<String, T> rest =
+                request.token().map(token -> after(items, decode(token))).orElse(items);
         List<T> found = new ArrayList<>();
         String last = "";
         for (Map.Entry<String, T> item : rest.entrySet()) {
@@ -54,8 +54,15 @@ public final class Paging {
         return text.substring(MARK.length());
     }
 
-private static <T> Map<String, T> after(NavigableMap<String, T> items, String key) {
-try { return items.tailMap(key, false); } catch (IllegalArgumentException outOfRange) { throw foreignToken(); } }
+    private static <T> Map<String, T> after(NavigableMap<String, T> items, String key) {
+        try {
+            return items.tailMap(key, false);
+        } catch (IllegalArgumentException outOfRange) {
+            throw foreignToken();
+        }
+    }
 
-private static MiniLakeException foreignToken() { return Fields.invalid("page_token is not one that this listing returned."); }
+    private static MiniLakeException foreignToken() {
+        return Fields.invalid("page_token is not one that this listing returned.");
+    }
 }

@@ -1,12 +1,13 @@
 package dev.minilake.benchmarks;
 
-import java.util.List;
-import java.util.ArrayList;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
 /** DuckDB through its own driver, at its defaults: what MiniLake is measured against. */
 final class BareDuckDb {
     private final Connection connection;

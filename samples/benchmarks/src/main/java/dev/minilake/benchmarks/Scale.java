@@ -1,17 +1,17 @@
 package dev.minilake.benchmarks;
 
-import dev.minilake.jobs.Task;
-import dev.minilake.PageRequest;
 import dev.minilake.MiniLake;
-import java.time.Duration;
+import dev.minilake.PageRequest;
 import dev.minilake.jobs.Run;
+import dev.minilake.jobs.Task;
+import java.time.Duration;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+
 /** Single operations in a lake with many tables, jobs and runs. */
 @State(Scope.Benchmark)
 public class Scale {
@@ -40,7 +40,14 @@ public class Scale {
         public void fill(Scale scale) {
             scale.lake.jobs().standIn("work", task -> task.setResult("done"));
             for (int i = 0; i < scale.size; i++) {
-                scale.lake.jobs().runAndWait(scale.lake.jobs().create("job" + i, Task.notebook("work", "/work")).id(), PATIENCE);
+                scale.lake
+                        .jobs()
+                        .runAndWait(
+                                scale.lake
+                                        .jobs()
+                                        .create("job" + i, Task.notebook("work", "/work"))
+                                        .id(),
+                                PATIENCE);
             }
         }
     }

@@ -1,19 +1,20 @@
 package dev.minilake.benchmarks;
 
-import java.util.List;
 import dev.minilake.MiniLake;
 import java.sql.SQLException;
+import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
-import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+
 /** What one small test costs. */
 @State(Scope.Benchmark)
 public class TestCycle {
-    private static final String CREATE = "CREATE TABLE sales.store.orders (id BIGINT, customer STRING, amount DECIMAL(10,2))";
+    private static final String CREATE =
+            "CREATE TABLE sales.store.orders (id BIGINT, customer STRING, amount DECIMAL(10,2))";
     private static final String INSERT = "INSERT INTO sales.store.orders VALUES (1, 'Ana', 459.90), (2, 'Ana', 0.10)";
     private static final String QUERY = "SELECT customer, sum(amount) FROM sales.store.orders GROUP BY customer";
 
@@ -35,7 +36,9 @@ public class TestCycle {
         @Setup
         public void fill(TestCycle cycle) {
             for (int i = 0; i < 20; i++) {
-                cycle.lake.sql().execute("CREATE TABLE t" + i + " AS SELECT id, concat('n', id) AS name FROM range(100)");
+                cycle.lake
+                        .sql()
+                        .execute("CREATE TABLE t" + i + " AS SELECT id, concat('n', id) AS name FROM range(100)");
             }
             cycle.lake.snapshot();
         }
@@ -84,6 +87,7 @@ public class TestCycle {
     }
 
     private void fill() {
-        List.of("CREATE CATALOG sales", "CREATE SCHEMA sales.store", CREATE, INSERT).forEach(lake.sql()::execute);
+        List.of("CREATE CATALOG sales", "CREATE SCHEMA sales.store", CREATE, INSERT)
+                .forEach(lake.sql()::execute);
     }
 }

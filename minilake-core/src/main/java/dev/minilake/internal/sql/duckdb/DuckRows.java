@@ -1,7 +1,7 @@
 package dev.minilake.internal.sql.duckdb;
 
-import java.math.BigDecimal;
 import dev.minilake.sql.DataType;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -38,7 +38,11 @@ public final class DuckRows implements AutoCloseable {
 
     private @Nullable Object cell(int column, DataType type) throws SQLException {
         Object carrier = rows.getObject(column);
-        if (carrier == null) { return null; } else if (carrier instanceof BigDecimal decimal) { return decimal; }
+        if (carrier == null) {
+            return null;
+        } else if (carrier instanceof BigDecimal decimal) {
+            return decimal;
+        }
         return switch (Carrier.of(type)) {
             case FLAG -> carrier;
             case WHOLE -> Carrier.fromWhole(((Number) carrier).longValue(), type);

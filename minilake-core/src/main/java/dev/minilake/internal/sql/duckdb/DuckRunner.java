@@ -46,10 +46,13 @@ public final class DuckRunner implements AutoCloseable {
 
     public DuckRows query(Plan plan) {
         List<Expr.Column> output = plan.output();
-        List<Expr> packed = output.stream().map(column -> column.type().kind() == DataType.Kind.DECIMAL ? column : Carrier.pack(column)).toList();
+        List<Expr> packed = output.stream()
+                .map(column -> column.type().kind() == DataType.Kind.DECIMAL ? column : Carrier.pack(column))
+                .toList();
         String sql = packed.equals(output)
                 ? sql(plan)
                 : "SELECT " + writer.exprs().list(packed) + " FROM (" + sql(plan) + ")";
+
         Statement statement = start();
         try {
             return new DuckRows(

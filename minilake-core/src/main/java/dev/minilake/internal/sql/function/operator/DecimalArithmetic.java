@@ -1,11 +1,12 @@
 package dev.minilake.internal.sql.function.operator;
 
-import static dev.minilake.internal.sql.plan.Exprs.sql;
+import static dev.minilake.internal.sql.plan.NarrowDecimals.widened;
 import static dev.minilake.internal.sql.value.Decimals.adjusted;
 import static dev.minilake.internal.sql.value.Decimals.wholeDigits;
 
 import dev.minilake.internal.sql.function.Call;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.value.Decimals;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
@@ -77,7 +78,8 @@ final class DecimalArithmetic {
         int precision = Math.max(wholeDigits(left.type()), wholeDigits(right.type())) + scale + 1;
         DataType type = adjusted(precision, scale);
         if (type.scale() == scale && precision <= DataType.MAX_PRECISION + 1) {
-            return sql(type, "CAST($1 AS $T) " + operator + " CAST($2 AS $T)", left, right);
+            return widened(
+                    Exprs.exact(type, "$1 " + operator + " $2", widened(left, type), widened(right, type)), type);
         }
         boolean add = operator.equals("+");
         return call.java(
@@ -95,7 +97,7 @@ final class DecimalArithmetic {
             return call.java(type, row -> row.decimal(0).multiply(row.decimal(1)), left, right);
         }
         int digits = type.precision() > LONG_DIGITS ? Math.max(a.precision(), LONG_DIGITS + 1) : a.precision();
-        return sql(type, "CAST($1 AS " + DataType.decimal(digits, a.scale()) + ") * $2", left, right);
+        return widened(Exprs.exact(type, "$1 * $2", widened(left, DataType.decimal(digits, a.scale())), right), type);
     }
 
     private static Expr quotient(Call call, Expr left, Expr right) {

@@ -1,6 +1,5 @@
 package dev.minilake.internal.sql.statement.context;
 
-import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.catalog.CatalogError;
 import dev.minilake.internal.catalog.CatalogService;
 import dev.minilake.internal.catalog.Entry;
@@ -26,6 +25,8 @@ import dev.minilake.internal.sql.duckdb.DuckRunner;
 import dev.minilake.internal.sql.error.Position;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.NarrowDecimals;
+import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.storage.Storages;
@@ -289,11 +290,29 @@ public final class Context {
     /** Starts a query; the cursor reads its rows as they come. */
     public Cursor query(Result query) {
         // Such as the SELECT 1 with which pools test their connections.
-if (query.plan() instanceof Plan.Project project && project.input() instanceof Plan.OneRow
- && project.columns().stream().allMatch(column -> column.expr() instanceof Expr.Literal literal && literal.value() instanceof Integer)) {
-Object[] row = project.columns().stream().map(column -> evaluate(column.expr()).value()).toArray();
-return Cursor.of(query.columns(), List.<@Nullable Object[]>of(row)); }
-DuckRows rows = runner().query(query.plan());
+        if (query.plan() instanceof Plan.Project project
+                && project.input() instanceof Plan.OneRow
+                && project.columns().stream()
+                        .allMatch(column ->
+                                column.expr() instanceof Expr.Literal literal && literal.value() instanceof Integer)) {
+            Object[] row = project.columns().stream()
+                    .map(column -> evaluate(column.expr()).value())
+                    .toArray();
+            return Cursor.of(query.columns(), List.<@Nullable Object[]>of(row));
+        }
+        DuckRows rows = start(query.plan());
         return Cursor.live(query.columns(), rows::next, rows::close);
+    }
+
+    private DuckRows start(Plan plan) {
+        Plan narrow = NarrowDecimals.attempt(plan);
+        try {
+            return runner().query(narrow);
+        } catch (SqlError e) {
+            if (!e.is("NUMERIC_VALUE_OUT_OF_RANGE") || narrow.equals(plan)) {
+                throw e;
+            }
+            return runner().query(plan);
+        }
     }
 }

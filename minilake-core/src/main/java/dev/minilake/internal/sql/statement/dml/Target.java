@@ -1,12 +1,12 @@
 package dev.minilake.internal.sql.statement.dml;
 
-import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableStorage.Change;
 import dev.minilake.internal.catalog.TableStorage.Counts;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.delta.DeltaTable;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.sql.analyzer.Scope;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.Name;
@@ -125,11 +125,14 @@ final class Target {
     }
 
     /** As {@link #write}, for a change of one part that is all that its statement does. */
-Counts writeOnly(Change change) {
-if (!DeltaTables.isDelta(entry()) && "MANAGED".equals(entry().tableType()) && !rows.givesIdentities()) { context.operation().expectLastWrite(); }
-return write(change); }
+    Counts writeOnly(Change change) {
+        if (!DeltaTables.isDelta(entry()) && "MANAGED".equals(entry().tableType()) && !rows.givesIdentities()) {
+            context.operation().expectLastWrite();
+        }
+        return write(change);
+    }
 
-Counts write(Change change) {
+    Counts write(Change change) {
         boolean removes = change.deleteAll() || change.deletes() != null || change.updates() != null;
         if (removes) {
             new Policies(entry()).requireNone("Changing or removing rows");
