@@ -6,9 +6,12 @@ import dev.minilake.MiniLakeException;
 import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.store.LakeDirectory;
+import dev.minilake.internal.work.Workers;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -17,6 +20,7 @@ public final class Engine implements AutoCloseable {
     private final Caller caller;
     private final Database database;
     private final Set<Operation> running = new HashSet<>();
+    private final Workers timers = new Workers("minilake-timeout");
     private boolean paused;
     private volatile boolean closed;
 
@@ -70,6 +74,11 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** Runs an action later. The JDK's shared timer would keep an undeployed webapp's classes alive. */
+    public Future<?> after(Duration delay, Runnable action) {
+        return timers.schedule(() -> timers.fork(action), delay);
+    }
+
     public void requireOpen() {
         if (closed) {
             throw new MiniLakeException(ErrorCode.INVALID_STATE, "The lake is closed.");
@@ -79,6 +88,7 @@ public final class Engine implements AutoCloseable {
     @Override
     public void close() {
         alone(operation -> closed = true);
+        timers.close();
         database.close();
     }
 

@@ -8,9 +8,10 @@ import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.session.Execution;
 import dev.minilake.internal.sql.statement.context.SessionState;
 import dev.minilake.sql.DataType.Field;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -26,7 +27,8 @@ final class StatementRun implements Execution {
     private final Listener listener;
     private final UserSession session;
     private final Function<Operation, Cursor> body;
-    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    private volatile @Nullable Future<?> timer;
+    private volatile boolean timedOut;
     private final AtomicBoolean reported = new AtomicBoolean();
     private volatile @Nullable Operation operation;
     private volatile boolean cancelled;
@@ -69,13 +71,12 @@ final class StatementRun implements Execution {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The statement itself reports the timeout.
     private void startTimer() {
         long seconds = Long.parseLong(session.current().settings().getOrDefault(SessionState.STATEMENT_TIMEOUT, "0"));
         if (seconds > 0) {
-            finished.orTimeout(seconds, TimeUnit.SECONDS).exceptionallyAsync(timeout -> {
+            timer = session.engine().after(Duration.ofSeconds(seconds), () -> {
+                timedOut = true;
                 cancel();
-                return false;
             });
         }
     }
@@ -97,7 +98,7 @@ final class StatementRun implements Execution {
 
     private MiniLakeException explain(Operation started, MiniLakeException failure) {
         if (started.isCancelled()) {
-            return finished.isCompletedExceptionally()
+            return timedOut
                     ? SqlError.of(
                             "QUERY_EXECUTION_TIMEOUT_EXCEEDED", "The statement ran longer than STATEMENT_TIMEOUT.")
                     : Operation.cancelled();
@@ -109,7 +110,7 @@ final class StatementRun implements Execution {
         if (reported.compareAndSet(false, true)) {
             listener.ended(System.nanoTime() - startNanos, error);
         }
-        finished.complete(true);
+        Optional.ofNullable(timer).ifPresent(waiting -> waiting.cancel(false));
         session.ended(this);
         started.close();
     }

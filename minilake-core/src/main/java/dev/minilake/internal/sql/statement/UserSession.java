@@ -2,6 +2,7 @@ package dev.minilake.internal.sql.statement;
 
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.engine.Engine;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.sql.session.Execution;
@@ -79,6 +80,10 @@ final class UserSession implements Session {
     public void close() {
         closed = true;
         running.forEach(StatementRun::cancel);
+    }
+
+    Engine engine() {
+        return service.engine();
     }
 
     SessionState current() {

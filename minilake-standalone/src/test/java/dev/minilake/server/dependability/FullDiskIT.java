@@ -1,0 +1,59 @@
+package dev.minilake.server.dependability;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.minilake.server.Http;
+import dev.minilake.server.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A lake on a file system of a few megabytes, which it needs root to mount. */
+@Tag("interop")
+class FullDiskIT {
+    @Test
+    void aFullDiskGivesAnErrorAndLosesNothing(@TempDir Path folder) throws Exception {
+        Path disk = Files.createDirectory(folder.resolve("disk"));
+        Programs.run(folder, Map.of(), List.of("mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", disk.toString()));
+        try {
+            List<Writer> writers = Writer.all("");
+            String[] flags = {"--data-dir", disk.resolve("lake").toString()};
+            try (ServerProcess server = ServerProcess.start(folder, "256m", flags)) {
+                Http http = server.http();
+                for (Writer writer : writers) {
+                    writer.prepare(http);
+                    writer.writeNext(http);
+                }
+                assertThatThrownBy(() -> Files.write(disk.resolve("ballast"), new byte[24 << 20]))
+                        .isInstanceOf(IOException.class);
+                for (Writer writer : writers) {
+                    assertThatThrownBy(() -> {
+                                // A small write may still fit in a block that its file already has.
+                                for (int i = 0; i < 200; i++) {
+                                    writer.writeNext(http);
+                                }
+                            })
+                            .as(writer.name)
+                            .hasMessageMatching("(?s).*(disk is full|No space left).*");
+                }
+                Files.delete(disk.resolve("ballast"));
+                for (Writer writer : writers) {
+                    writer.writeNext(http);
+                    writer.verify(http);
+                }
+            }
+            try (ServerProcess server = ServerProcess.start(folder, "256m", flags)) {
+                for (Writer writer : writers) {
+                    writer.verify(server.http());
+                }
+            }
+        } finally {
+            Programs.run(folder, Map.of(), List.of("umount", disk.toString()));
+        }
+    }
+}
