@@ -111,5 +111,5 @@ public interface Jobs {
      * MiniLakeServer} does this itself; an application that mounts the servlet may. Without it, the lake starts a
      * server of its own on loopback if minilake-standalone is on the class path.
      */
-    void workspaceUrl(@Nullable String url);
+    void announceUrl(@Nullable String url);
 }

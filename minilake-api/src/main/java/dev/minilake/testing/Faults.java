@@ -19,5 +19,5 @@ public interface Faults {
      * For what serves HTTP: does a request's work under the fault that matches it, if any. The failure of a fault is
      * thrown. The result is empty if the connection is to be dropped.
      */
-    <T> Optional<T> onRequest(String method, String path, Supplier<T> work);
+    <T> Optional<T> intercept(String method, String path, Supplier<T> work);
 }

@@ -40,7 +40,7 @@ final class Exchange {
         }
         String path = "/" + String.join("/", segments);
         entry = Doc.of("method", request.getMethod(), "path", path);
-        return lake.faults().onRequest(request.getMethod(), path, work);
+        return lake.faults().intercept(request.getMethod(), path, work);
     }
 
     /** Reads the call's body, and keeps its arguments if they are small. */

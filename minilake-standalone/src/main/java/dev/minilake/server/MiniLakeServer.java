@@ -44,7 +44,7 @@ public final class MiniLakeServer implements AutoCloseable {
         this.lake = lake;
         this.ownsLake = ownsLake;
         this.jetty = jetty;
-        lake.jobs().workspaceUrl(jetty.reachableUrl(lake.settings().jobExecution()));
+        lake.jobs().announceUrl(jetty.reachableUrl(lake.settings().jobExecution()));
     }
 
     /** Serves a new temporary lake on a free loopback port. Closing the server closes that lake. */
@@ -111,7 +111,7 @@ public final class MiniLakeServer implements AutoCloseable {
     @Override
     public void close() {
         try {
-            lake.jobs().workspaceUrl(null);
+            lake.jobs().announceUrl(null);
             jetty.stop();
             Optional.ofNullable(https).ifPresent(Https::release);
         } finally {

@@ -352,7 +352,7 @@ public final class JobService implements Jobs, Lifecycle {
     }
 
     @Override
-    public void workspaceUrl(@Nullable String url) {
+    public void announceUrl(@Nullable String url) {
         address.announce(url);
     }
 

@@ -74,7 +74,7 @@ public final class FaultService implements Faults {
     }
 
     @Override
-    public <T> Optional<T> onRequest(String method, String path, Supplier<T> work) {
+    public <T> Optional<T> intercept(String method, String path, Supplier<T> work) {
         Doc fault = take("REQUEST", () -> path, method);
         if (fault != null && fault.findFlag("drop_connection").orElse(false)) {
             under(fault, () -> false, () -> !isAfterEffect(fault) || work.get() != null);

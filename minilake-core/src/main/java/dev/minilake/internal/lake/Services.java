@@ -1,0 +1,206 @@
+package dev.minilake.internal.lake;
+
+import dev.minilake.Doc;
+import dev.minilake.LakeSettings;
+import dev.minilake.MiniLake;
+import dev.minilake.Resources;
+import dev.minilake.identity.Auth;
+import dev.minilake.internal.admin.AdminKinds;
+import dev.minilake.internal.alerts.AlertEvaluator;
+import dev.minilake.internal.alerts.AlertKinds;
+import dev.minilake.internal.catalog.CatalogService;
+import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.Metastore;
+import dev.minilake.internal.compute.Commands;
+import dev.minilake.internal.compute.ComputeKinds;
+import dev.minilake.internal.dashboards.Dashboards;
+import dev.minilake.internal.delta.DeltaTables;
+import dev.minilake.internal.delta.ManagedTables;
+import dev.minilake.internal.engine.Engine;
+import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.facade.SqlFacade;
+import dev.minilake.internal.files.DbfsService;
+import dev.minilake.internal.files.Uploads;
+import dev.minilake.internal.files.VolumeFileService;
+import dev.minilake.internal.identity.Caller;
+import dev.minilake.internal.jobs.JobService;
+import dev.minilake.internal.jobs.SqlTaskKind;
+import dev.minilake.internal.jobs.TaskFiles;
+import dev.minilake.internal.jobs.TaskKind;
+import dev.minilake.internal.jobs.WorkspaceAddress;
+import dev.minilake.internal.location.Locations;
+import dev.minilake.internal.mlflow.MlflowKinds;
+import dev.minilake.internal.permissions.GuardedWorkspace;
+import dev.minilake.internal.pipelines.Pipelines;
+import dev.minilake.internal.resource.ResourceContext;
+import dev.minilake.internal.resource.ResourceKind;
+import dev.minilake.internal.resource.ResourceRegistry;
+import dev.minilake.internal.secrets.SecretService;
+import dev.minilake.internal.spark.CodeTasks;
+import dev.minilake.internal.spark.LakeCalls;
+import dev.minilake.internal.spark.Processes;
+import dev.minilake.internal.spark.SparkTables;
+import dev.minilake.internal.spark.SparkWrites;
+import dev.minilake.internal.sql.session.Sessions;
+import dev.minilake.internal.sql.statement.SqlService;
+import dev.minilake.internal.storage.Storages;
+import dev.minilake.internal.store.DocumentStore;
+import dev.minilake.internal.store.Documents;
+import dev.minilake.internal.store.Ids;
+import dev.minilake.internal.store.LakeDirectory;
+import dev.minilake.internal.testing.MovableClock;
+import dev.minilake.internal.testing.SnapshotService;
+import dev.minilake.internal.testing.TestControls;
+import dev.minilake.internal.unity.UnityKinds;
+import dev.minilake.internal.warehouse.SavedQueryService;
+import dev.minilake.internal.warehouse.StatementService;
+import dev.minilake.internal.warehouse.WarehouseKinds;
+import dev.minilake.internal.warehouse.WarehouseService;
+import dev.minilake.internal.workspace.WorkspaceService;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** The services of one lake, wired by hand. */
+final class Services {
+    final LakeSettings settings;
+    final LakeDirectory directory;
+    private final DocumentStore store;
+    final Engine engine;
+    final CatalogService catalog;
+    final VolumeFileService files;
+    final DbfsService dbfs;
+    final GuardedWorkspace workspace;
+    final Storages storages;
+    final SqlService sessions;
+    final SqlFacade sql;
+    final WarehouseService warehouses;
+    final StatementService statements;
+    final SavedQueryService queries;
+    private final AlertEvaluator alerts;
+    private final Commands commands;
+    private final ResourceRegistry resources;
+    final JobService jobs;
+    final SecretService secrets;
+    final Access access;
+    final TestControls controls;
+    final Sessions routed;
+
+    /** {@code lake} is only kept, for tasks to call later. */
+    Services(MiniLake lake, LakeSettings settings, Lifecycles lifecycles) {
+        this.settings = settings;
+        directory = settings.dataDirectory().map(LakeDirectory::open).orElseGet(LakeDirectory::temporary);
+        lifecycles.onClose(directory::close);
+        Caller caller = new Caller();
+        engine = new Engine(settings, directory, caller);
+        lifecycles.onClose(engine::close);
+        store = directory.durable() ? DocumentStore.open(directory.journal()) : DocumentStore.inMemory();
+        lifecycles.onClose(store::close);
+
+        controls = lifecycles.add(TestControls.of(settings.clock(), this::withoutSecrets));
+        Clock clock = controls.clock();
+        Ids ids = new Ids(new SplittableRandom(UUID.randomUUID().getLeastSignificantBits()));
+        Metastore metastore = new Metastore(directory);
+        Locations locations = new Locations(directory, metastore, settings.allowedRoots());
+        storages = new Storages(locations, settings, clock);
+        access = lifecycles.add(new Access(settings, caller, store, metastore, this::unguarded, clock));
+        catalog = new CatalogService(metastore, storages::of, clock, ids, access.privileges);
+        catalog.afterDrop(access.privileges.grants()::dropped);
+        Uploads uploads = new Uploads(directory);
+        files = new VolumeFileService(locations, uploads, access.privileges);
+        catalog.afterDrop(files::dropped);
+        dbfs = lifecycles.add(new DbfsService(locations, uploads, clock, access.privileges));
+        WorkspaceService notebooks = new WorkspaceService(locations, store, uploads);
+        workspace = new GuardedWorkspace(notebooks, access.permissions);
+        sessions = new SqlService(engine, catalog, storages, settings, controls);
+        secrets = new SecretService(store, clock, access.principals);
+        TaskFiles taskFiles = new LakeFiles(locations, notebooks, workspace, access.privileges);
+        WorkspaceAddress address = new WorkspaceAddress(lake);
+        Processes processes = lifecycles.add(new Processes(lake, directory, taskFiles, address, access.credentials));
+        SparkTables sparkTables =
+                new SparkTables(lake, engine, new ManagedTables(catalog, storages.delta()), locations, catalog);
+        LakeCalls.Services forTasks = new LakeCalls.Services(lake, sessions, taskFiles, sparkTables);
+        routed = settings.jobExecution().deltaWritesInSpark()
+                ? new SparkWrites(
+                        forTasks,
+                        processes,
+                        name -> metastore
+                                .find(Kind.TABLE, name)
+                                .filter(DeltaTables::isDelta)
+                                .isPresent(),
+                        caller)
+                : sessions;
+        sql = new SqlFacade(routed);
+        warehouses = lifecycles.add(new WarehouseService(store, ids, access.permissions));
+        statements = lifecycles.add(new StatementService(warehouses, routed, directory, ids, clock, caller));
+        queries = new SavedQueryService(store, warehouses, ids, clock, access.permissions);
+        alerts = new AlertEvaluator(store, sessions, queries, clock);
+        commands = lifecycles.add(new Commands(routed, ids));
+        resources = new ResourceRegistry(() -> resourceKinds(new ResourceContext(store, ids, clock, caller::name)));
+        List<TaskKind> kinds = new ArrayList<>(new CodeTasks(processes, forTasks).kinds());
+        kinds.add(new SqlTaskKind(routed, warehouses, queries, alerts, taskFiles));
+        jobs = lifecycles.add(new JobService(store, kinds, controls, secrets::redact, address, access.permissions));
+    }
+
+    SnapshotService.Parts state() {
+        return new SnapshotService.Parts(engine, catalog.metastore(), store, directory, controls.clock());
+    }
+
+    /** Reads what a durable lake has. */
+    void load(Operation operation) {
+        catalog.metastore().load(operation);
+        if (directory.durable()) {
+            new ManagedTables(catalog, storages.delta()).sweep();
+        }
+        seed(operation);
+    }
+
+    /** Empties the lake, and has {@code fill} fill it. Nothing else may be running. */
+    void replaceState(Operation operation, Consumer<Operation> fill) {
+        sessions.reset();
+        directory.reset(
+                () -> {
+                    catalog.metastore().clear(operation);
+                    storages.delta().clear();
+                    store.clear();
+                    controls.clock().set(MovableClock.Setting.NONE);
+                },
+                () -> fill.accept(operation));
+        seed(operation);
+    }
+
+    /** The catalog main is made once, so that it stays deleted if a user deletes it. */
+    private void seed(Operation operation) {
+        Documents done = store.collection("seeds");
+        boolean fresh = done.find("catalogs").isEmpty();
+        catalog.seed(operation, fresh);
+        if (fresh) {
+            done.put("catalogs", Doc.EMPTY);
+        }
+    }
+
+    private String withoutSecrets(String text) {
+        return secrets.redact(settings.auth() == Auth.OPEN ? text : text.replace(settings.adminToken(), "[REDACTED]"));
+    }
+
+    private Resources unguarded(String kind) {
+        return resources.get(kind);
+    }
+
+    private List<ResourceKind> resourceKinds(ResourceContext context) {
+        List<ResourceKind> kinds = new ArrayList<>(access.kinds(context, workspace));
+        kinds.addAll(ComputeKinds.all(context, settings, commands));
+        kinds.addAll(UnityKinds.all(context, engine, catalog, sessions, access.identity.workspaceId()));
+        kinds.addAll(WarehouseKinds.all(context, warehouses, queries));
+        kinds.addAll(AlertKinds.all(context, alerts, queries, warehouses));
+        kinds.addAll(Dashboards.all(context));
+        kinds.addAll(MlflowKinds.all(context, dbfs));
+        kinds.addAll(AdminKinds.all(context));
+        kinds.add(Pipelines.kind(context));
+        kinds.add(statements.history().kind());
+        return kinds;
+    }
+}
