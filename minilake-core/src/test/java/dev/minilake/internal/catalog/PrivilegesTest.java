@@ -209,4 +209,14 @@ class PrivilegesTest {
         denied("DELETE FROM delta.`s3://b/in/t`", "WRITE FILES");
         denied("CREATE TABLE t LOCATION 's3://b/in/t'", "CREATE EXTERNAL TABLE");
     }
+
+    @Test
+    void theInformationSchemaListsGrants() {
+        admin("GRANT SELECT ON CATALOG shop TO eu; GRANT MODIFY ON orders TO analysts");
+        assertThat(texts(
+                        lake,
+                        "SELECT concat_ws(' ', grantee, table_name, privilege_type,"
+                                + " inherited_from) FROM information_schema.table_privileges"))
+                .containsExactlyInAnyOrder("eu orders SELECT CATALOG", "analysts orders MODIFY NONE");
+    }
 }

@@ -53,6 +53,8 @@ public final class MiscFunctions {
                         .alias("ai_parse_document", "ai_similarity", "ai_summarize", "ai_translate"),
                 unsupported("from_avro", "it has no Avro or Protocol Buffers codec")
                         .alias("to_avro", "schema_of_avro", "from_protobuf", "to_protobuf"),
+                unsupported("current_version", "there is no Databricks Runtime or workspace behind it")
+                        .alias("current_metastore", "current_recipient"),
                 unsupported("secret", "statements cannot read secrets").alias("try_secret"),
                 unsupported("zstd_compress", "it has no Zstandard codec")
                         .alias("zstd_decompress", "try_zstd_decompress"),

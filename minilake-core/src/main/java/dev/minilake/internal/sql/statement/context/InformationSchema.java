@@ -2,10 +2,13 @@ package dev.minilake.internal.sql.statement.context;
 
 import dev.minilake.Doc;
 import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.Grantable;
+import dev.minilake.internal.catalog.Grants;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.Metastore;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.Policies;
+import dev.minilake.internal.catalog.Privileges;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.catalog.TableKey;
 import dev.minilake.internal.catalog.TypeJson;
@@ -40,7 +43,7 @@ public final class InformationSchema {
     private record Definition(String header, Kind source, BiConsumer<Entry, Rows> rows) {}
 
     /** Takes rows whose cells may be grouped in names and lists. */
-    private record Rows(Listing listing, Metastore metastore) {
+    private record Rows(Listing listing, Metastore metastore, Privileges privileges) {
         void add(@Nullable Object... groups) {
             List<@Nullable Object> cells = new ArrayList<>();
             for (Object group : groups) {
@@ -76,9 +79,9 @@ public final class InformationSchema {
         });
     }
 
-    Optional<Environment.Rows> rows(ObjectName name) {
+    Optional<Environment.Rows> rows(ObjectName name, Privileges privileges) {
         return definition(name).map(view -> {
-            Rows rows = new Rows(new Listing(view.header), metastore);
+            Rows rows = new Rows(new Listing(view.header), metastore, privileges);
             boolean everywhere = ObjectName.SYSTEM.equals(name.catalog()) || "catalogs".equals(name.simple());
             if ("information_schema_catalog_name".equals(name.simple())) {
                 rows.add(name.catalog());
@@ -103,6 +106,10 @@ public final class InformationSchema {
         objects(views);
         routines(views);
         constraints(views);
+        privileges(views, "catalog", Kind.CATALOG, "catalog_name");
+        privileges(views, "schema", Kind.SCHEMA, "catalog_name, schema_name");
+        privileges(views, "table", Kind.TABLE, TABLE);
+        privileges(views, "volume", Kind.VOLUME, "volume_catalog, volume_schema, volume_name");
         String holder = "catalog_name";
         for (Kind kind : List.of(Kind.CATALOG, Kind.SCHEMA, Kind.TABLE, Kind.VOLUME)) {
             String names = kind == Kind.CATALOG ? holder : holder + ", " + kind.noun() + "_name";
@@ -188,6 +195,24 @@ public final class InformationSchema {
                                 volume.comment(),
                                 audit(volume),
                                 text(volume, "storage_location"))));
+    }
+
+    /** Who made a grant is not recorded, so the grantor is the owner of what it was made on. */
+    private static void privileges(Map<String, Definition> views, String noun, Kind kind, String names) {
+        String header = "grantor, grantee, " + names + ", privilege_type, is_grantable, inherited_from";
+        views.put(noun + "_privileges", new Definition(header, kind, (entry, rows) -> {
+            Grantable object = rows.privileges.of(entry);
+            List<Grants.Grant> grants = entry.name().isBuiltIn()
+                    ? List.of()
+                    : rows.privileges.shown(object, rows.privileges.grants().effective(object));
+            grants.forEach(grant -> rows.add(
+                    grant.on().owner(),
+                    grant.principal(),
+                    entry.name(),
+                    grant.privilege(),
+                    "NO",
+                    grant.on().equals(object) ? "NONE" : grant.on().type().name()));
+        }));
     }
 
     private static void routines(Map<String, Definition> views) {

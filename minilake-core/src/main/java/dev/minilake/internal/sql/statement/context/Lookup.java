@@ -124,8 +124,9 @@ public final class Lookup implements Environment {
         Entry entry = DeltaReads.atPath(context, name).orElseGet(() -> temporary(Kind.TABLE, name));
         if (entry == null) {
             ObjectName full = qualify(Kind.TABLE, name, home.catalog, home.schema);
-            Optional<Environment.Rows> builtIn =
-                    full.isBuiltIn() ? new InformationSchema(context.metastore()).rows(full) : Optional.empty();
+            Optional<Environment.Rows> builtIn = full.isBuiltIn()
+                    ? new InformationSchema(context.metastore()).rows(full, context.privileges())
+                    : Optional.empty();
             if (builtIn.isPresent() && asOf == null) {
                 return builtIn.get();
             }
