@@ -11,4 +11,8 @@
 
   <artifactId>minilake-api</artifactId>
   <name>MiniLake API</name>
+
+  <properties>
+    <module.name>dev.minilake</module.name>
+  </properties>
 </project>

@@ -12,6 +12,10 @@
   <artifactId>minilake-core</artifactId>
   <name>MiniLake core</name>
 
+  <properties>
+    <module.name>dev.minilake.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.minilake</groupId>

@@ -12,6 +12,10 @@
   <artifactId>minilake-servlet</artifactId>
   <name>MiniLake servlet</name>
 
+  <properties>
+    <module.name>dev.minilake.servlet</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.minilake</groupId>

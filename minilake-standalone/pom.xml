@@ -12,6 +12,10 @@
   <artifactId>minilake-standalone</artifactId>
   <name>MiniLake standalone server</name>
 
+  <properties>
+    <module.name>dev.minilake.server</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.minilake</groupId>

@@ -33,6 +33,9 @@
   </dependencies>
 
   <properties>
+    <module.name>dev.minilake.samples</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 </project>

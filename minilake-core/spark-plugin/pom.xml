@@ -15,6 +15,8 @@
   <description>Runs inside Spark. Core carries this jar and Delta's as resources, from target/bundle.</description>
 
   <properties>
+    <module.name>dev.minilake.spark</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <spark.version>4.1.2</spark.version>
     <delta.version>4.4.1</delta.version>
   </properties>

@@ -14,6 +14,9 @@
   <name>MiniLake benchmarks</name>
 
   <properties>
+    <module.name>dev.minilake.benchmarks</module.name>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

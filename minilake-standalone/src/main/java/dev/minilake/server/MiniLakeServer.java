@@ -89,7 +89,7 @@ public final class MiniLakeServer implements AutoCloseable {
 
     /** The URL for clients of the Model Context Protocol, if it is served. */
     public Optional<String> mcpUrl() {
-        return Optional.ofNullable(mcp).map(settings -> url() + settings.path());
+        return mcp == null ? Optional.empty() : Optional.of(url() + mcp.path());
     }
 
     /** The PEM file that clients of the HTTPS port must trust. */

@@ -19,7 +19,7 @@ final class PythonMinilake {
             "saved_queries", List.of("sql_queries"),
             "scim", List.of("identity"),
             "tokens", List.of("identity"),
-            "workspace_admin", List.of("clusters", "repos", "settings", "sql_warehouses"));
+            "workspace_admin", List.of("clusters", "repos", "settings"));
 
     private PythonMinilake() {}
 

@@ -76,7 +76,7 @@ class McpIT {
         assertThat(agent.succeed(
                         "run_sql",
                         "statement",
-                        "SELECT * FROM t WHERE amount < :most ORDER BY 1",
+                        "SELECT * FROM t WHERE amount < :most ORDER BY 1 LIMIT :most",
                         "catalog",
                         "shop",
                         "schema",
@@ -85,9 +85,19 @@ class McpIT {
                         Map.of("most", 9)))
                 .isEqualTo("""
                         amount DECIMAL(30,20), day DATE, tags ARRAY<STRING>, it`s STRING
-                        [1.00000000000000000001,"2024-02-29","[a]","'); DROP TABLE t; é😀"]
+                        [1.00000000000000000001,"2024-02-29",["a"],"'); DROP TABLE t; é😀"]
                         [2.00000000000000000000,null,null,null]
                         2 rows.""");
+    }
+
+    @Test
+    void cellsAreJson() {
+        assertThat(agent.succeed(
+                        "run_sql",
+                        "statement",
+                        "SELECT named_struct('a', map('k', 1)), X'00FF',"
+                                + " double('NaN'), TIMESTAMP'2024-01-02 03:04:05'"))
+                .contains("[{\"a\":{\"k\":1}},\"AP8=\",\"NaN\",\"2024-01-02 03:04:05\"]");
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -86,6 +87,14 @@ final class PrivateDocker implements AutoCloseable {
         return "unix://" + folder + "/docker.sock";
     }
 
+    /** Runs Docker's own client against this engine, and returns what it printed. */
+    String run(String... arguments) throws Exception {
+        List<String> command = new ArrayList<>(
+                List.of(PROGRAMS + "/usr/bin/docker", "--host", host(), "--config", folder + "/client"));
+        command.addAll(List.of(arguments));
+        return Programs.run(folder, Map.of("DOCKER_BUILDKIT", "0"), command);
+    }
+
     DockerClient client() {
         return client;
     }
@@ -123,7 +132,7 @@ final class PrivateDocker implements AutoCloseable {
     }
 
     /** Debian keeps a JDK's settings under /etc. */
-    private static Path javaSettings() {
+    static Path javaSettings() {
         try {
             return Path.of(System.getProperty("java.home"), "conf/security/java.security")
                     .toRealPath()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.minilake.Doc;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,10 +75,86 @@ class RunnableJarIT {
         assertThat(link.send("GET", "", "").statusCode()).isEqualTo(200);
     }
 
+    @Test
+    void runsSqlWithoutAServer() throws Exception {
+        Path file = Files.writeString(
+                directory.resolve("a.sql"),
+                "\uFEFFSELECT 'é,\"' AS a, '' AS b, NULL AS c;\n\nSELECT nope;\nSELECT 'late'");
+
+        assertThat(outputOf(0, "sql", "CREATE TABLE t AS SELECT 6 AS id; SELECT id * 7 AS answer FROM t"))
+                .containsPattern("answer\\W+42");
+        assertThat(outputOf(1, "sql", "-f", file.toString(), "--format", "csv"))
+                .contains("a,b,c\n\"é,\"\"\",\"\",\n", "line 3 of " + file, "UNRESOLVED_COLUMN")
+                .doesNotContain("late");
+        assertThat(outputOf(1, "sql", "-f", "absent.sql")).contains("no such file");
+        assertThat(outputOf(2, "sql")).contains("Give either");
+    }
+
+    @Test
+    void seedsTheLakeBeforeItListensAndLoadsNothingOfMcp() throws Exception {
+        Path seed = Files.writeString(directory.resolve("seed.sql"), "CREATE TABLE t AS SELECT 7 AS id;");
+        Path classes = directory.resolve("classes.log");
+        Process server = launch(
+                Map.of("JDK_JAVA_OPTIONS", "-Xlog:class+load:file=" + classes),
+                "--port",
+                "0",
+                "--init",
+                seed.toString());
+        assertThat(server.inputReader().readLine()).contains("Picked up");
+
+        assertThat(connect(server).sql("SELECT id FROM t").get("result", "data_array"))
+                .isEqualTo(List.of(List.of("7")));
+        assertThat(classes)
+                .content()
+                .contains("JettyHost")
+                .doesNotContainIgnoringCase(".mcp.")
+                .doesNotContain("modelcontextprotocol");
+        assertThat(outputOf(1, "--port", "0", "--init", seed + "," + seed))
+                .contains("ALREADY_EXISTS")
+                .doesNotContain("listening");
+    }
+
+    @Test
+    void takesTheVariablesOfThePythonMinilake() throws Exception {
+        Process server = launch(
+                Map.of(
+                        "MINILAKE_PERSIST",
+                        "1",
+                        "MINILAKE_VERBOSE",
+                        "1",
+                        "MINILAKE_DEV_CORS",
+                        "1",
+                        "MINILAKE_NOTEBOOK",
+                        "0",
+                        "MINILAKE_SERVICES",
+                        "scim,saved_queries",
+                        "MINILAKE_MCP",
+                        "true",
+                        "MINILAKE_MCP_PATH",
+                        "/agent",
+                        "MINILAKE_MCP_MAX_ROWS",
+                        "3"),
+                "--port",
+                "0");
+        assertThat(server.inputReader().readLine()).contains("MINILAKE_DEV_CORS is ignored", "MINILAKE_CORS_ORIGINS");
+        Http http = connect(server);
+
+        assertThat(http.get("/_minilake/services").doc("services").keys()).containsExactly("identity", "sql_queries");
+        assertThat(server.inputReader().lines().anyMatch(line -> line.contains("GET /_minilake/services 200")))
+                .isTrue();
+        assertThat(directory.resolve("data/minilake.json")).exists();
+        try (Agent agent = new Agent(http.base() + "/agent", "dev")) {
+            assertThat(agent.succeed("run_sql", "statement", "SELECT * FROM range(9)"))
+                    .contains("first 3 rows");
+        }
+    }
+
     private Process launch(Map<String, String> variables, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(JAVA, "-Xmx128m", "-Djava.io.tmpdir=" + directory, "-jar", JAR));
         command.addAll(List.of(arguments));
-        Process process = Programs.builder(variables, command).start();
+        Process process = Programs.builder(variables, command)
+                .directory(directory.toFile())
+                .start();
         processes.add(process);
         return process;
     }

@@ -6,6 +6,7 @@ import dev.minilake.MiniLake;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,6 +64,29 @@ class SamplesIT {
                 .containsPattern("Ana\\W+460\\.00")
                 .doesNotContain("Exception", "Error");
         assertThat(shell.waitFor()).isZero();
+    }
+
+    @Test
+    void theStartUpScriptOpensALakeThatExitCleansUp(@TempDir Path temporary) throws Exception {
+        Process shell = start(
+                "jshell",
+                "-R-Djava.io.tmpdir=" + temporary,
+                "--class-path",
+                JAR,
+                "../minilake-standalone/minilake.jsh");
+        try (Writer input = shell.outputWriter()) {
+            input.write("""
+        lake.tables().create("main.default.t", Column.of("id", "INT"))
+        lake.dbfs().write("/a.txt", "a")
+        sql("INSERT INTO t VALUES (6); SELECT id * 7 AS answer FROM t")
+        /exit
+        """);
+        }
+        String output = new String(shell.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+
+        assertThat(output).containsPattern("answer\\W+42").doesNotContain("Exception", "Error");
+        assertThat(shell.waitFor()).isZero();
+        assertThat(temporary).isDirectoryNotContaining(Files::isDirectory);
     }
 
     private static Process start(String tool, String... arguments) throws IOException {

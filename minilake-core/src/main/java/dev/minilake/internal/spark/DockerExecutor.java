@@ -15,6 +15,7 @@ import com.github.dockerjava.zerodep.ZerodepDockerHttpClient;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.internal.jobs.TaskLog;
+import dev.minilake.internal.store.Disk;
 import dev.minilake.jobs.JobExecution;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,7 +83,7 @@ final class DockerExecutor implements TaskExecutor {
                             HostConfig.newHostConfig().withMounts(mounts()).withNetworkMode(settings.dockerNetwork()))
                     .exec()
                     .getId();
-            return new Container(id, log);
+            return new Container(id, log, launch.directory());
         } catch (NotFoundException e) {
             throw new MiniLakeException(
                     ErrorCode.INVALID_STATE,
@@ -107,6 +108,25 @@ final class DockerExecutor implements TaskExecutor {
             return Files.getAttribute(lakeDirectory, "unix:uid") + ":" + Files.getAttribute(lakeDirectory, "unix:gid");
         } catch (IOException | UnsupportedOperationException e) {
             return "0";
+        }
+    }
+
+    /** Hadoop refuses a user without a name, and an image does not know the users of this machine. */
+    private void nameOwner(String container, Path folder) {
+        String owner = owner();
+        if (owner.matches("0(:.*)?")) {
+            return;
+        }
+        Path users = folder.resolve("passwd");
+        try {
+            Files.writeString(users, "root:x:0:0::/root:/bin/sh\nspark:x:" + owner + "::/tmp:/bin/sh\n");
+            docker.copyArchiveToContainerCmd(container)
+                    .withHostResource(users.toString())
+                    .withRemotePath("/etc")
+                    .exec();
+            Files.delete(users);
+        } catch (IOException e) {
+            throw Disk.failure("write", users, e);
         }
     }
 
@@ -142,7 +162,7 @@ final class DockerExecutor implements TaskExecutor {
         private final ResultCallback.Adapter<Frame> output;
         private final CompletableFuture<Integer> status = new CompletableFuture<>();
 
-        Container(String id, TaskLog log) {
+        Container(String id, TaskLog log, Path folder) {
             this.id = id;
             this.output = new ResultCallback.Adapter<>() {
                 @Override
@@ -169,6 +189,7 @@ final class DockerExecutor implements TaskExecutor {
                 }
             };
             try {
+                nameOwner(id, folder);
                 docker.startContainerCmd(id).exec();
                 docker.logContainerCmd(id)
                         .withStdOut(true)

@@ -1,6 +1,5 @@
 package dev.minilake.server.internal.mcp;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLake;
@@ -12,12 +11,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs SQL, and shows as much of each result as fits. */
 final class SqlTools {
     private static final int DEFAULT_SECONDS = 60;
-    private static final int MAX_CELL_CHARS = 2_000;
+    private static final int MAX_CHARS_BEFORE_ERROR = 2_000;
 
     private SqlTools() {}
 
@@ -63,7 +62,7 @@ final class SqlTools {
                 out.append(statements.size() == 1 ? "" : "Statement " + (i + 1) + ":\n");
                 Query query = session.query(statements.get(i));
                 for (String name : parameters.keys()) {
-                    query = query.bind(name, parameters.get(name));
+                    query = query.bind(name, narrowed(parameters.get(name)));
                 }
                 new Listing(out, maxRows).show(query);
             }
@@ -74,12 +73,17 @@ final class SqlTools {
                             ErrorCode.DEADLINE_EXCEEDED, "The SQL was cancelled after " + seconds + " seconds.", e)
                     : e;
             return new Answer(
-                    Answer.tail(out.toString(), MAX_CELL_CHARS)
+                    Answer.tail(out.toString(), MAX_CHARS_BEFORE_ERROR)
                             + Answer.failure(cause).text(),
                     true);
         } finally {
             late.cancel(false);
         }
+    }
+
+    /** A small number is an INT, as its literal would be: LIMIT and date_add refuse a BIGINT. */
+    private static @Nullable Object narrowed(@Nullable Object value) {
+        return value instanceof Long number && number == number.intValue() ? Integer.valueOf(number.intValue()) : value;
     }
 
     /** Reads no more of a result than it shows. */
@@ -111,29 +115,12 @@ final class SqlTools {
                         .map(column -> column.name() + " " + column.type())
                         .collect(Collectors.joining(", ", "", "\n")));
             }
-            String line = IntStream.range(0, row.columns().size())
-                    .mapToObj(i -> cell(row, i))
-                    .collect(Collectors.joining(",", "[", "]\n"));
+            String line = JsonRows.line(row);
             if (rows == maxRows || out.length() + line.length() > Answer.ROOM) {
                 throw new Full();
             }
             out.append(line);
             rows++;
-        }
-
-        private static String cell(Row row, int index) {
-            String text = row.get(index, String.class);
-            if (text == null) {
-                return "null";
-            }
-            boolean bare = row.get(index) instanceof Boolean
-                    || (row.get(index) instanceof Number number && Double.isFinite(number.doubleValue()));
-            return bare
-                    ? text
-                    : '"'
-                            + new String(JsonStringEncoder.getInstance()
-                                    .quoteAsString(Answer.shortened(text, MAX_CELL_CHARS)))
-                            + '"';
         }
     }
 
