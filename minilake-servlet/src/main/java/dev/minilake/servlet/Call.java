@@ -5,7 +5,9 @@ import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.Page;
 import dev.minilake.PageRequest;
+import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -156,6 +158,26 @@ final class Call {
         } catch (IOException e) {
             LoggerFactory.getLogger(Call.class).debug("The client left before its body ended", e);
         }
+    }
+
+    /**
+     * Reads what an early refusal left of a body, or else says that the connection ends. A container would close it
+     * without a word, and the client's next request on it would be lost.
+     */
+    static void finish(HttpServletRequest request, HttpServletResponse response) {
+        long declared = request.getContentLengthLong();
+        if (declared <= 0 && request.getHeader("Transfer-Encoding") == null) {
+            return;
+        }
+        try {
+            ServletInputStream rest = request.getInputStream();
+            if (rest.isFinished() || (declared <= MAX_BODY_BYTES && rest.skip(MAX_BODY_BYTES + 1L) <= MAX_BODY_BYTES)) {
+                return;
+            }
+        } catch (IOException e) {
+            LoggerFactory.getLogger(Call.class).debug("The client left before its body ended", e);
+        }
+        response.setHeader("Connection", "close");
     }
 
     String text(String name) {

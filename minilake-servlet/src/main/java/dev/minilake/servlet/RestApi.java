@@ -79,6 +79,7 @@ final class RestApi {
         }
         response.setHeader("X-Databricks-Org-Id", Long.toString(lake.identity().workspaceId()));
         response.setHeader("X-Content-Type-Options", "nosniff");
+        Call.finish(request, response);
         exchange.answer(reply, response);
     }
 

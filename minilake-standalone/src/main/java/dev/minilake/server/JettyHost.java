@@ -175,6 +175,8 @@ final class JettyHost {
         ErrorCode code = response.getStatus() >= 500 ? ErrorCode.INTERNAL_ERROR : ErrorCode.MALFORMED_REQUEST;
         String message = String.valueOf(request.getAttribute(ErrorHandler.ERROR_MESSAGE));
         response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
+        // Jetty closes the connection next, and a client that is not told would lose its next request on it.
+        response.getHeaders().put(HttpHeader.CONNECTION, "close");
         Content.Sink.write(
                 response,
                 true,

@@ -146,4 +146,18 @@ class PythonTasksIT {
         Tasks.await(() ->
                 processes.stream().allMatch(process -> process.info().command().isEmpty()));
     }
+
+    @Test
+    void aUsersTaskStartsTheServerAndWritesOnlyWhereTheUserMay() {
+        MiniLake ana = lake.as(lake.identity().createUser("ana").userName());
+        lake.sql().script("CREATE VOLUME raw; GRANT USE CATALOG, USE SCHEMA, READ VOLUME ON CATALOG main TO ana");
+        ana.workspace().write("/Shared/a.py", """
+                print(dbutils.fs.ls('/Volumes/main/default/raw'))
+                dbutils.fs.put('/Volumes/main/default/raw/a', 'a')""");
+        RunOutput output = ana.jobs()
+                .output(Tasks.run(ana, Task.python("a", "/Workspace/Shared/a.py"))
+                        .id());
+        assertThat(output.logs()).contains("[]");
+        assertThat(output.error().toString()).contains("WRITE VOLUME");
+    }
 }

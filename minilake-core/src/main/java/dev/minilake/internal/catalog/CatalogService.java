@@ -152,6 +152,7 @@ public final class CatalogService {
                     Entry old = requireChangeable(kind, name);
                     Entry before = current(operation, old);
                     Entry changed = touch(edit.apply(before));
+                    privileges.requireChange(before, changed);
                     if (kind == Kind.TABLE) {
                         TableRules.check(changed);
                     }
@@ -178,6 +179,7 @@ public final class CatalogService {
                 Entry edited = after.isEmpty() ? touch(edit.apply(entry)) : entry;
                 after.add(edited.renamed(entry.name().under(to)));
             }
+            privileges.requireChange(root, after.get(0));
             if (kind == Kind.CATALOG) {
                 metastore.renameCatalog(operation, before, after);
                 return after.get(0);

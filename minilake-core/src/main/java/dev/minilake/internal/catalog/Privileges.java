@@ -3,6 +3,7 @@ package dev.minilake.internal.catalog;
 import dev.minilake.Doc;
 import dev.minilake.internal.identity.Caller;
 import dev.minilake.internal.identity.Principals;
+import dev.minilake.internal.sql.error.SqlError;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -123,14 +124,52 @@ public final class Privileges {
     void requireCreate(Entry draft) {
         if (caller().isUnchecked()) {
             return;
-        } else if (draft.kind() == Kind.CATALOG) {
-            require(Grantable.METASTORE, "CREATE_CATALOG");
-            return;
         }
-        requireIn(of(metastore.require(draft.kind().parent(), draft.name().parent())), "CREATE_" + draft.kind());
+        requireCreate(draft.kind(), draft.name());
+        draft.doc().findText("storage_root").ifPresent(root -> requirePath(root, "CREATE_MANAGED_STORAGE"));
         if ("EXTERNAL".equals(draft.doc().get(draft.kind().noun() + "_type"))) {
             requirePath(draft.doc().text("storage_location"), "CREATE_EXTERNAL_" + draft.kind());
         }
+    }
+
+    private void requireCreate(Kind kind, ObjectName name) {
+        if (kind == Kind.CATALOG) {
+            require(Grantable.METASTORE, "CREATE_CATALOG");
+        } else {
+            requireIn(of(metastore.require(kind.parent(), name.parent())), "CREATE_" + kind);
+        }
+    }
+
+    /** Requires what a change needs beyond the right to manage the object, also where the caller is elevated. */
+    void requireChange(Entry before, Entry after) {
+        boolean newOwner = !after.owner().equals(before.owner());
+        if (newOwner && !principals.accepts(after.owner())) {
+            throw CatalogError.invalid(
+                    SqlError.of("PRINCIPAL_DOES_NOT_EXIST", "Could not find principal with name %s.", after.owner()));
+        }
+        caller().as(caller().name(), () -> {
+            if (principals.callerIsAdmin()) {
+                return after;
+            }
+            if (!after.name().equals(before.name())) {
+                requireCreate(after.kind(), after.name());
+            }
+            // These run with their owner's rights, which nobody may lend to code of their own.
+            boolean runsAsOwner = after.isView() || after.kind() == Kind.FUNCTION || after.kind() == Kind.MODEL;
+            if (newOwner && runsAsOwner && !names().contains(after.owner())) {
+                throw CatalogError.denied(
+                        "Only admins can give '" + after.name() + "' to anyone but themselves or a group of theirs.");
+            }
+            return after;
+        });
+    }
+
+    /** Requires the right to refer to a table in a foreign key, also where the caller is elevated. */
+    public void requireReferable(Entry parent) {
+        caller().as(caller().name(), () -> {
+            require(parent, MANAGE);
+            return parent;
+        });
     }
 
     /** Requires READ_FILES, WRITE_FILES or the like on a path, or what stands for that in a volume or elsewhere. */
@@ -144,15 +183,30 @@ public final class Privileges {
                 .filter(part -> !part.isEmpty() && !part.equals("."))
                 .toList();
         Optional<Grantable> location = caller().elevated(() -> others.locationOf(path));
+        Optional<Entry> holder = privilege.endsWith("_FILES") ? holderOf(path) : Optional.empty();
         if (parts.size() > 3 && parts.get(0).equals("Volumes")) {
             require(
                     metastore.require(Kind.VOLUME, new ObjectName(parts.subList(1, 4))),
                     reads ? "READ_VOLUME" : "WRITE_VOLUME");
+        } else if (holder.isPresent()) {
+            Entry entry = holder.get();
+            boolean isTable = entry.kind() == Kind.TABLE;
+            require(entry, isTable ? (reads ? "SELECT" : "MODIFY") : (reads ? "READ_VOLUME" : "WRITE_VOLUME"));
+            new Policies(entry).requireNone("Access by path");
         } else {
             require(
                     location.orElse(Grantable.ANY_FILE),
                     location.isPresent() ? privilege : reads ? "SELECT" : "MODIFY");
         }
+    }
+
+    /** The table or volume whose files a path is among. Its privileges count there, and the location's do not. */
+    private Optional<Entry> holderOf(String path) {
+        return caller().elevated(() -> Stream.of(Kind.TABLE, Kind.VOLUME)
+                .flatMap(kind -> metastore.all(kind).values().stream())
+                .filter(entry -> entry.doc().get("storage_location") instanceof String root
+                        && (path + "/").startsWith(root.endsWith("/") ? root : root + "/"))
+                .findFirst());
     }
 
     public void requireVisible(Entry entry) {

@@ -62,9 +62,13 @@ public final class TypeJson {
         return switch (doc.text("type")) {
             case "array" -> DataType.array(read(doc.get("elementType")));
             case "map" -> DataType.map(read(doc.get("keyType")), read(doc.get("valueType")));
-            case "struct" ->
-                DataType.struct(
+            case "struct" -> {
+                if (!doc.has("fields")) {
+                    throw unknown("struct without fields");
+                }
+                yield DataType.struct(
                         doc.docs("fields").stream().map(TypeJson::readField).toList());
+            }
             default -> throw unknown(doc.text("type"));
         };
     }

@@ -1,7 +1,6 @@
 package dev.minilake.internal.jobs;
 
 import dev.minilake.Doc;
-import dev.minilake.internal.identity.Principals;
 import dev.minilake.internal.testing.FaultService;
 import dev.minilake.internal.work.Workers;
 import dev.minilake.jobs.Run;
@@ -33,7 +32,7 @@ final class ActiveRun implements Workers.Work {
             Workers workers,
             Supplier<Doc> workspace,
             Consumer<ActiveRun> endListener,
-            Principals principals,
+            JobAccess access,
             FaultService faults) {}
 
     private final Services services;
@@ -92,16 +91,14 @@ final class ActiveRun implements Workers.Work {
 
     /** Runs an attempt as the principal whom the run is for, under any fault that waits for it. */
     Doc perform(Attempt attempt) {
-        Principals principals = services.principals();
-        return principals
-                .caller()
-                .as(
-                        principals.requireActive(identity.text(JobAccess.RUNS_AS)),
-                        () -> services.faults()
-                                .onTask(
-                                        attempt.task().key(),
-                                        attempt.cancellation()::isRequested,
-                                        () -> services.kinds().run(attempt)));
+        return services.access().as(identity.text(JobAccess.RUNS_AS), () -> {
+            services.access().requireCompute(attempt.task().doc(), settings);
+            return services.faults()
+                    .onTask(
+                            attempt.task().key(),
+                            attempt.cancellation()::isRequested,
+                            () -> services.kinds().run(attempt));
+        });
     }
 
     /** The jobs that run one another, down to this one. */

@@ -10,6 +10,7 @@ import dev.minilake.internal.store.Fields;
 import dev.minilake.jobs.Run;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Who may see, run and change a job, and as whom it runs. */
 final class JobAccess {
@@ -28,6 +29,29 @@ final class JobAccess {
         return permissions.caller();
     }
 
+    Doc as(String principal, Supplier<Doc> work) {
+        return principals.caller().as(principals.requireActive(principal), work);
+    }
+
+    /** Fails unless the caller may use, or create, the compute that a task names. */
+    void requireCompute(Doc task, Doc job) {
+        if (principals.callerIsAdmin()) {
+            return;
+        }
+        task.findText("existing_cluster_id").ifPresent(id -> permissions.require(AclType.CLUSTER, id, "CAN_ATTACH_TO"));
+        task.findText("notebook_task", "warehouse_id")
+                .ifPresent(id -> permissions.require(AclType.WAREHOUSE, id, "CAN_USE"));
+        job.docs("job_clusters").stream()
+                .filter(cluster -> cluster.findText("job_cluster_key").equals(task.findText("job_cluster_key")))
+                .findFirst()
+                .orElse(task)
+                .findDoc("new_cluster")
+                .ifPresent(cluster -> cluster.findText("policy_id")
+                        .ifPresentOrElse(
+                                policy -> permissions.require(AclType.CLUSTER_POLICY, policy, "CAN_USE"),
+                                () -> principals.requireEntitlement("allow-cluster-create")));
+    }
+
     void require(long jobId, String level) {
         permissions.require(AclType.JOB, jobId, level);
     }
@@ -36,7 +60,7 @@ final class JobAccess {
         return permissions.allows(AclType.JOB, job.number("job_id"), "CAN_VIEW");
     }
 
-    /** A run without a job, because it was submitted or the job is gone, is its creator's. */
+    /** A run without a job, because it was submitted or the job is gone, is its creator's and its list's. */
     boolean allows(Run run, String level) {
         if (principals.callerIsAdmin()) {
             return true;
@@ -44,7 +68,8 @@ final class JobAccess {
         try {
             return permissions.allows(AclType.JOB, run.doc().number("job_id"), level);
         } catch (MiniLakeException noSuchJob) {
-            return caller().equals(run.doc().text(CREATOR));
+            return caller().equals(run.doc().text(CREATOR))
+                    || permissions.isShared(AclType.JOB, run.doc().number("job_id"), level);
         }
     }
 
@@ -62,6 +87,11 @@ final class JobAccess {
         if (!entries.isEmpty()) {
             permissions.set(AclType.JOB, Long.toString(jobId), entries, false);
         }
+    }
+
+    /** Applies the access control list of a submitted run, whose job is not stored. */
+    void share(long jobId, Doc request) {
+        permissions.share(AclType.JOB, jobId, request.docs("access_control_list"));
     }
 
     /** Whom these settings make a job run as. Only an admin may change that to someone else. */

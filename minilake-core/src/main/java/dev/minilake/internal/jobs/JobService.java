@@ -76,8 +76,9 @@ public final class JobService implements Jobs, Lifecycle {
         this.clock = clock;
         this.address = address;
         this.schedules = new Schedules(clock, workers, this::startScheduled);
-        this.services = new ActiveRun.Services(
-                runs, kinds, workers, address::facts, this::forget, permissions.principals(), controls.faults());
+        controls.clock().afterRewind(schedules::replan);
+        this.services =
+                new ActiveRun.Services(runs, kinds, workers, address::facts, this::forget, access, controls.faults());
     }
 
     @Override
@@ -193,6 +194,7 @@ public final class JobService implements Jobs, Lifecycle {
                                     "job_id", store.nextNumber("jobs"), "run_type", "SUBMIT_RUN", "trigger", "ONE_TIME")
                             .merge(access.origin(
                                     access.caller(), access.runAs(settings, access.caller(), Optional.empty())));
+                    access.share(origin.number("job_id"), request);
                     return enqueue(runs.create(origin, settings, Doc.EMPTY), settings, Doc.EMPTY, List.of());
                 })));
     }

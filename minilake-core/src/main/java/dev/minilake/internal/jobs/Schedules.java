@@ -62,12 +62,18 @@ final class Schedules {
         }
     }
 
+    /** Plans anew, from a time that the clock has been set back to. */
+    synchronized void replan() {
+        Map.copyOf(byJob).forEach((jobId, each) -> plan(jobId, each.cron(), each.zone()));
+    }
+
     synchronized void clear() {
         byJob.clear();
     }
 
     private void plan(long jobId, Cron cron, ZoneId zone) {
-        cron.next(clock.instant(), zone).ifPresent(next -> byJob.put(jobId, new Due(cron, zone, next)));
+        Instant now = clock.instant();
+        byJob.put(jobId, new Due(cron, zone, cron.next(now, zone).orElse(Instant.MAX)));
     }
 
     /** Starts one run of each job that is due, however many of its times have passed. */

@@ -13,6 +13,9 @@ public interface TaskFiles {
     /** Where a path of the workspace, a volume or DBFS is on disk. It need not exist. */
     Path locate(String location);
 
+    /** Fails unless the caller may read, or write, at a path of the workspace, a volume or the cloud. */
+    void require(String location, boolean writes);
+
     /** The notebook at a workspace path; fails if there is none. */
     Notebook notebook(String path);
 

@@ -2,6 +2,8 @@ package dev.minilake.internal.jobs;
 
 import dev.minilake.Doc;
 import dev.minilake.MiniLake;
+import dev.minilake.internal.identity.Caller;
+import dev.minilake.internal.store.Ids;
 import dev.minilake.junit.ServerProvider;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -11,11 +13,13 @@ import org.slf4j.LoggerFactory;
 /** Where tasks reach the lake's REST API: a server that has announced itself, or one started for them. */
 public final class WorkspaceAddress {
     private final MiniLake lake;
+    private final Caller caller;
     private volatile @Nullable String announced;
     private @Nullable AutoCloseable ownServer;
     private @Nullable String ownUrl;
 
-    public WorkspaceAddress(MiniLake lake) {
+    public WorkspaceAddress(MiniLake lake, Caller caller) {
+        this.caller = caller;
         this.lake = lake;
     }
 
@@ -29,7 +33,8 @@ public final class WorkspaceAddress {
             ServiceLoader.load(ServerProvider.class, ServerProvider.class.getClassLoader())
                     .findFirst()
                     .ifPresent(provider -> {
-                        AutoCloseable server = provider.start(lake);
+                        // The server is the lake's, whoever's task first needs it.
+                        AutoCloseable server = caller.as(Ids.USER_NAME, () -> provider.start(lake));
                         ownServer = server;
                         ownUrl = provider.url(server).toString();
                     });

@@ -22,14 +22,34 @@ record LakeFiles(Locations locations, WorkspaceService workspace, GuardedWorkspa
 
     @Override
     public Path locate(String location) {
-        Matcher bare = NOT_DBFS.matcher(location);
-        Location resolved = locations.resolve(bare.matches() ? bare.group(1) : location);
+        Location resolved = resolve(location);
         if (resolved.text().startsWith("/Volumes/")) {
             privileges.requirePath(resolved.text(), "READ_FILES");
         }
         // An empty volume or bucket has no folder yet, but code expects to find one.
         Disk.createDirectories(resolved.root());
         return resolved.path();
+    }
+
+    @Override
+    public Path file(String location) {
+        require(location, false);
+        return TaskFiles.super.file(location);
+    }
+
+    @Override
+    public void require(String location, boolean writes) {
+        String text = resolve(location).text();
+        if (text.startsWith("/Workspace/")) {
+            guard.require(text, writes ? "CAN_EDIT" : "CAN_READ");
+        } else if (text.startsWith("/Volumes/") || text.contains("://")) {
+            privileges.requirePath(text, writes ? "WRITE_FILES" : "READ_FILES");
+        }
+    }
+
+    private Location resolve(String location) {
+        Matcher bare = NOT_DBFS.matcher(location);
+        return locations.resolve(bare.matches() ? bare.group(1) : location);
     }
 
     @Override

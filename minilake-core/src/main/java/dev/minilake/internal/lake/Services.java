@@ -118,7 +118,7 @@ final class Services {
         sessions = new SqlService(engine, catalog, storages, settings, controls);
         secrets = new SecretService(store, clock, access.principals);
         TaskFiles taskFiles = new LakeFiles(locations, notebooks, workspace, access.privileges);
-        WorkspaceAddress address = new WorkspaceAddress(lake);
+        WorkspaceAddress address = new WorkspaceAddress(lake, caller);
         Processes processes = lifecycles.add(new Processes(lake, directory, taskFiles, address, access.credentials));
         SparkTables sparkTables =
                 new SparkTables(lake, engine, new ManagedTables(catalog, storages.delta()), locations, catalog);

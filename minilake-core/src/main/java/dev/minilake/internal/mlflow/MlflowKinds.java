@@ -43,6 +43,7 @@ public final class MlflowKinds {
                 .hidden(SUBJECT)
                 .onCreate(doc -> doc.without(Registry.NAME, Registry.VERSION)
                         .with(SUBJECT, registry.versions.idOf(registry.version(doc))))
+                .beforeListing(registry::version)
                 .filter((arguments, doc) ->
                         doc.text(SUBJECT).equals(registry.versions.idOf(registry.version(arguments))));
     }

@@ -107,6 +107,21 @@ public final class Permissions {
                 Doc.of("entries", List.of(entry(caller(), type.highest()).write())));
     }
 
+    /** Gives a list to something that cannot be looked up. Only {@link #isShared} reads it. */
+    public void share(AclType type, long id, List<Doc> given) {
+        List<AclEntry> entries = given.stream().map(AclEntry::read).toList();
+        entries.forEach(entry -> check(type, entry));
+        if (!entries.isEmpty()) {
+            lists.put(
+                    type.path + "/" + id,
+                    Doc.of("entries", entries.stream().map(AclEntry::write).toList()));
+        }
+    }
+
+    public boolean isShared(AclType type, long id, String level) {
+        return allows(type, stored(type, Long.toString(id)).orElse(List.of()), level);
+    }
+
     /** Sets the given entries, and with {@code replace} drops the others. An owner stays until another is named. */
     public void set(AclType type, String id, List<Doc> given, boolean replace) {
         if (type == AclType.CLUSTER_POLICY) {
@@ -123,6 +138,9 @@ public final class Permissions {
         }
         store.atomically(() -> {
             List<AclEntry> kept = new ArrayList<>(entries(type, id));
+            if (changes.stream().anyMatch(entry -> entry.level().equals(AclType.OWNER) && !kept.contains(entry))) {
+                principals.requireAdmin("change the owner of a " + type.objectType);
+            }
             kept.removeIf(old -> old.from() != null
                     || (old.level().equals(AclType.OWNER)
                             ? owners > 0

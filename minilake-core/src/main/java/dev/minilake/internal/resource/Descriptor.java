@@ -49,6 +49,7 @@ public final class Descriptor {
     final List<BiConsumer<Doc, Doc>> onChange = new ArrayList<>();
     final List<BiConsumer<Doc, Boolean>> onDelete = new ArrayList<>();
     BiPredicate<Doc, Doc> filter = (arguments, doc) -> true;
+    Consumer<Doc> listingCheck = arguments -> {};
 
     @Nullable
     Function<Doc, Comparator<Doc>> order;
@@ -216,6 +217,12 @@ public final class Descriptor {
     /** Whether a listing with some arguments includes a stored document. */
     public Descriptor filter(BiPredicate<Doc, Doc> matches) {
         filter = filter.and(matches);
+        return this;
+    }
+
+    /** Checks a listing's arguments, also when there is nothing to filter. */
+    public Descriptor beforeListing(Consumer<Doc> check) {
+        listingCheck = check;
         return this;
     }
 

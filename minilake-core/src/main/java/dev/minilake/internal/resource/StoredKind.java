@@ -59,6 +59,7 @@ public final class StoredKind extends ResourceKind {
 
     @Override
     public List<Doc> list(Doc filter) {
+        rules.listingCheck.accept(filter);
         List<Doc> matching = stored(doc -> rules.filter.test(filter, doc));
         Stream<Doc> found = (rules.search == null ? matching : rules.search.apply(filter, matching))
                 .stream().map(this::show);
@@ -70,6 +71,7 @@ public final class StoredKind extends ResourceKind {
         if (rules.order != null || rules.search != null) {
             return super.list(filter, page);
         }
+        rules.listingCheck.accept(filter);
         return Paging.page(documents.view(), doc -> rules.filter.test(filter, doc), page, PAGE_SIZE)
                 .map(this::show);
     }

@@ -48,8 +48,7 @@ public final class LakeCalls implements AutoCloseable {
             case "children" -> children(call.texts("name"));
             case "create schema" -> createSchema(call.texts("name"), call.doc("properties"));
             case "exists" -> Doc.of("exists", tables.find(call.texts("name")).isPresent());
-            case "locate" ->
-                Doc.of("path", services.files().locate(call.text("location")).toString());
+            case "locate" -> locate(call);
             case "notebook" -> cells(call.text("path"));
             case "place table" -> tables.place(call.texts("name"), call.findText("external"));
             case "register table" -> tables.register(call.texts("name"), call.doc("place"));
@@ -66,6 +65,11 @@ public final class LakeCalls implements AutoCloseable {
             default ->
                 throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "Unknown call " + call.text("call") + ".");
         };
+    }
+
+    private Doc locate(Doc call) {
+        call.findFlag("writes").ifPresent(writes -> services.files().require(call.text("location"), writes));
+        return Doc.of("path", services.files().locate(call.text("location")).toString());
     }
 
     private static Doc names(List<? extends Securable> objects) {

@@ -159,6 +159,8 @@ public final class Processes implements Lifecycle {
         variables.putAll(
                 Map.of("PYTHONUNBUFFERED", "1", "PYTHONUTF8", "1", "PYTHONDONTWRITEBYTECODE", "1", "TZ", "UTC"));
         variables.put("DATABRICKS_RUNTIME_VERSION", "18.0");
+        // What Spark answers to current_user().
+        variables.put("SPARK_USER", lake.identity().me().userName());
         // An absent file, so that the SDK never falls back on the user's own profiles.
         variables.put("DATABRICKS_CONFIG_FILE", folder.resolve("databrickscfg").toString());
         address.url().ifPresent(url -> variables.put("DATABRICKS_HOST", url));

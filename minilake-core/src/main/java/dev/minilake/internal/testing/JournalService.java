@@ -24,7 +24,8 @@ public final class JournalService implements Journal {
                     + "|routing_key|integration_key|keyjson|authorization)|(string|bytes)_value");
     // A token of this lake, or the value of an option such as AWS_SECRET_KEY = '...'.
     private static final Pattern SECRET_TEXT = Pattern.compile("\\bd(?:api|ose|oau)[0-9a-f-]{32,}+"
-            + "|(?i)((?:secret|password|token)\\w{0,20}+['`]?+\\s*+(?:=>?+)?+\\s*+)'[^']*+'?");
+            + "|(?i)((?:secret|password|token)\\w{0,20}+['`]?+\\s*+(?:=>?+)?+\\s*+)"
+            + "(?:'[^']*+'?|(?<=[\\s=>])\"[^\"]*+\"?)");
 
     private final Clock clock;
     private final UnaryOperator<String> withoutSecrets;

@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** A lake's clock: its source, shifted or stopped. */
@@ -19,6 +21,7 @@ public final class MovableClock extends Clock implements LakeClock {
     }
 
     private final Clock source;
+    private final List<Runnable> rewindListeners = new CopyOnWriteArrayList<>();
     private volatile Setting setting = Setting.NONE;
 
     public MovableClock(Clock source) {
@@ -49,7 +52,16 @@ public final class MovableClock extends Clock implements LakeClock {
         if (time.isBefore(Instant.EPOCH) || time.isAfter(LAST)) {
             throw Fields.invalid("The time must be between the years 1970 and 9999, not " + time + ".");
         }
+        boolean rewinds = time.isBefore(now().minusSeconds(1));
         setting = new Setting(Duration.ZERO, time);
+        if (rewinds) {
+            rewindListeners.forEach(Runnable::run);
+        }
+    }
+
+    /** Tells those who have worked out a time to come that the clock has been set back. */
+    public void afterRewind(Runnable listener) {
+        rewindListeners.add(listener);
     }
 
     @Override

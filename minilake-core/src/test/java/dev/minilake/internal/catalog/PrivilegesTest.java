@@ -208,6 +208,28 @@ class PrivilegesTest {
         assertThat(texts(ana, "SELECT * FROM delta.`s3://b/in/t`")).containsExactly("x");
         denied("DELETE FROM delta.`s3://b/in/t`", "WRITE FILES");
         denied("CREATE TABLE t LOCATION 's3://b/in/t'", "CREATE EXTERNAL TABLE");
+        admin("GRANT CREATE SCHEMA ON CATALOG shop TO eu; CREATE TABLE t LOCATION 's3://b/in/t'");
+        denied("CREATE SCHEMA s MANAGED LOCATION 's3://b/in/s'", "CREATE MANAGED STORAGE");
+        denied("SELECT * FROM delta.`s3://b/in/t`", "SELECT on Table 'shop.default.t'");
+        admin("REVOKE READ FILES ON EXTERNAL LOCATION landing FROM eu; GRANT SELECT ON t TO eu");
+        assertThat(texts(ana, "SELECT * FROM delta.`s3://b/in/t`")).containsExactly("x");
+    }
+
+    @Test
+    void anOwnerCannotReachBeyondWhatIsTheirs() {
+        letIn();
+        admin("""
+                GRANT CREATE TABLE ON SCHEMA default TO eu; GRANT CREATE SCHEMA ON CATALOG shop TO eu;
+                CREATE SCHEMA other; CREATE TABLE parent (a INT PRIMARY KEY)""");
+        ana.sql().script("CREATE TABLE mine (a INT); CREATE VIEW v AS SELECT 1 AS a");
+        denied("ALTER TABLE mine RENAME TO other.mine", "CREATE TABLE on Schema 'shop.other'");
+        admin("GRANT SELECT ON parent TO eu");
+        denied("ALTER TABLE mine ADD CONSTRAINT k FOREIGN KEY (a) REFERENCES parent", "MANAGE");
+        assertThatThrownBy(() -> ana.sql().execute("ALTER VIEW v OWNER TO `minilake-user`"))
+                .hasMessageContaining("Only admins");
+        assertThatThrownBy(() -> admin("ALTER TABLE mine OWNER TO nobody"))
+                .hasMessageContaining("PRINCIPAL_DOES_NOT_EXIST");
+        ana.sql().script("ALTER VIEW v OWNER TO eu; ALTER TABLE mine RENAME TO ours");
     }
 
     @Test

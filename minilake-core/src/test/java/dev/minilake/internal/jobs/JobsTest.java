@@ -150,7 +150,7 @@ class JobsTest {
                 List.of(),
                 TestControls.of(Clock.systemUTC(), text -> text),
                 text -> text,
-                new WorkspaceAddress(lake),
+                new WorkspaceAddress(lake, new Caller()),
                 new Permissions(store, new Principals(store, new Caller(), Auth.OPEN)));
 
         restarted.start();

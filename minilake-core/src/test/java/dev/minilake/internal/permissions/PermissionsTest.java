@@ -11,6 +11,7 @@ import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -141,5 +142,53 @@ class PermissionsTest {
         ana.resources("pipelines")
                 .delete(ana.resources("pipelines").create(Doc.of("name", "p")).text("pipeline_id"));
         denied(() -> ana.resources("global-init-scripts").create(Doc.of("name", "s", "script", "")));
+    }
+
+    private String errorOf(Task task) {
+        Run run = ana.jobs().await(ana.jobs().submit(task).id(), PATIENCE);
+        return ana.jobs().output(run.id()).doc().findText("error").orElse("");
+    }
+
+    @Test
+    void aTaskNeedsItsFileAndItsCompute() {
+        long file = lake.workspace().write("/q.sql", "SELECT 1").id();
+        Doc task = Doc.of(
+                "task_key",
+                "a",
+                "sql_task",
+                Doc.of("warehouse_id", lake.warehouses().list().get(0).id(), "file", Doc.of("path", "/q.sql")));
+        assertThat(errorOf(new Task(task))).contains("CAN_READ");
+        allow("files/" + file, "CAN_READ");
+        assertThat(errorOf(new Task(task))).isEmpty();
+
+        assertThat(errorOf(new Task(task.with("new_cluster", Doc.of("num_workers", 1)))))
+                .contains("allow-cluster-create");
+        String cluster = lake.resources("clusters")
+                .create(Doc.of("spark_version", "16.4.x-scala2.12", "node_type_id", "i3.xlarge", "num_workers", 1))
+                .text("cluster_id");
+        Task attached = new Task(task.with("existing_cluster_id", cluster));
+        assertThat(errorOf(attached)).contains("CAN_ATTACH_TO");
+        allow("clusters/" + cluster, "CAN_ATTACH_TO");
+        assertThat(errorOf(attached)).isEmpty();
+    }
+
+    @Test
+    void aSubmittedRunHasTheListThatItWasGiven() {
+        long run = lake.jobs().submit(Doc.parse("""
+                {"tasks": [{"task_key": "a", "condition_task": {"left": "1", "op": "EQUAL_TO", "right": "1"}}],
+                 "access_control_list": [{"group_name": "users", "permission_level": "CAN_VIEW"}]}""")).id();
+        assertThat(ana.jobs().await(run, PATIENCE).succeeded()).isTrue();
+        denied(() -> ana.jobs().deleteRun(run));
+    }
+
+    @Test
+    void onlyAnAdminChangesTheOwnerOfAJob() {
+        String job = "jobs/" + ana.jobs().create(Doc.EMPTY).id();
+        Function<String, Doc> ownedBy = name ->
+                Doc.of("access_control_list", List.of(Doc.of("user_name", name, "permission_level", "IS_OWNER")));
+        ana.resources("permissions").replace(job, ownedBy.apply(ANA));
+        denied(() -> ana.resources("permissions").update(job, ownedBy.apply("minilake-user")));
+        lake.resources("permissions").replace(job, ownedBy.apply("minilake-user"));
+        assertThat(ana.jobs().list()).isEmpty();
     }
 }

@@ -162,4 +162,20 @@ class TestControlsTest {
             @ForAll @Chars({'a', 'B'}) @StringLength(max = 6) String text) {
         assertThat(FaultService.matches(pattern, text)).isEqualTo(text.matches("(?i)" + pattern.replace("*", ".*")));
     }
+
+    @Test
+    void schedulesFollowAClockThatIsSetBack(MiniLake lake) {
+        long job = lake.jobs().create(Doc.parse("""
+                {"tasks": [{"task_key": "a", "condition_task": {"left": "1", "op": "EQUAL_TO", "right": "1"}}],
+                 "schedule": {"quartz_cron_expression": "0 0 6 1 1 ? 2001,2199", "timezone_id": "UTC"}}""")).id();
+        lake.clock().freeze(Instant.parse("2001-01-01T00:00:00Z"));
+        lake.clock().advance(Duration.ofHours(7));
+        assertThat(lake.jobs().listRuns(job)).hasSize(1);
+    }
+
+    @Test
+    void aPasswordInDoubleQuotesIsLeftOutOfTheJournal(MiniLake lake) {
+        lake.sql().execute("CREATE TABLE p (a INT) TBLPROPERTIES (password \"hunter2\")");
+        assertThat(lake.journal().statements().toString()).contains("REDACTED").doesNotContain("hunter2");
+    }
 }

@@ -28,8 +28,9 @@ ONE_PATH = (
 )
 
 
-def locate(location: str) -> Path:
-    return Path(lake.call("locate", location=location)["path"])
+def locate(location: str, writes: bool | None = None) -> Path:
+    """With `writes`, the lake checks that the task may read there, or write."""
+    return Path(lake.call("locate", location=location, writes=writes)["path"])
 
 
 @functools.cache
@@ -82,10 +83,9 @@ def _qualified(location: str) -> str:
     return "dbfs:" + location if location.startswith("/") else location
 
 
-def _path(location: str, *, existing: bool = False) -> Path:
-    path = (
-        Path(on_disk(location.removeprefix("file:"))) if location.startswith("file:") else locate(_qualified(location))
-    )
+def _path(location: str, *, existing: bool = False, writes: bool = False) -> Path:
+    local = location.startswith("file:")
+    path = Path(on_disk(location.removeprefix("file:"))) if local else locate(_qualified(location), writes)
     if existing and not path.exists():
         raise FileNotFoundError(f"java.io.FileNotFoundException: No such file or directory {location}")
     return path
@@ -106,11 +106,11 @@ class FileSystem:
         return [_info(f"{location}/{child.name}", child) for child in sorted(path.iterdir())]
 
     def mkdirs(self, dir: str) -> bool:
-        _path(dir).mkdir(parents=True, exist_ok=True)
+        _path(dir, writes=True).mkdir(parents=True, exist_ok=True)
         return True
 
     def put(self, file: str, contents: str, overwrite: bool = False) -> bool:
-        path = _path(file)
+        path = _path(file, writes=True)
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb" if overwrite else "xb") as out:
             out.write(contents.encode())
@@ -121,7 +121,7 @@ class FileSystem:
             return source.read(max_bytes).decode(errors="replace")
 
     def rm(self, dir: str, recurse: bool = False) -> bool:
-        path = _path(dir)
+        path = _path(dir, writes=True)
         if not path.exists():
             return False
         if path.is_file():
@@ -133,7 +133,7 @@ class FileSystem:
         return True
 
     def cp(self, source: str, dest: str, recurse: bool = False) -> bool:
-        origin, target = _path(source, existing=True), _path(dest)
+        origin, target = _path(source, existing=True), _path(dest, writes=True)
         target.parent.mkdir(parents=True, exist_ok=True)
         if origin.is_file():
             shutil.copy(origin, target)

@@ -103,6 +103,9 @@ final class Constraints {
         Entry parent = context.qualify(Kind.TABLE, key.parent()).equals(table.name())
                 ? table
                 : context.storedTable(key.parent(), "FOREIGN KEY");
+        if (!parent.name().equals(table.name())) {
+            context.privileges().requireReferable(parent);
+        }
         List<String> primary = TableKey.primary(parent)
                 .orElseThrow(() -> invalid("The table " + parent.name().quoted() + " has no primary key to refer to."))
                 .columns();
