@@ -121,6 +121,30 @@ class SparkJobsIT {
     }
 
     @Test
+    void sparkHasTheRightsOfTheTasksUser() {
+        try (MiniLake lake = MiniLake.builder().jobExecution(Tasks.LOCAL).start()) {
+            MiniLake ana = lake.as(lake.identity().createUser("ana").userName());
+            lake.sql().script("""
+                    CREATE TABLE hidden (a INT); CREATE TABLE shown (a INT);
+                    GRANT USE CATALOG, USE SCHEMA ON CATALOG main TO ana; GRANT SELECT ON shown TO ana""");
+            ana.workspace().write("/Shared/a.py", """
+                    names = spark.sql("SELECT table_name FROM information_schema.tables WHERE table_schema = 'default'")
+                    assert [row[0] for row in names.collect()] == ['shown']
+                    assert spark.sql('SHOW GRANTS ON shown').first()[0] == 'ana'
+                    for write in ['INSERT INTO shown VALUES (1)', 'UPDATE shown SET a = 1', 'DELETE FROM shown',
+                                  'MERGE INTO shown USING (SELECT 1 a) ON false WHEN NOT MATCHED THEN INSERT *',
+                                  'ALTER TABLE shown ADD COLUMN b INT', None]:
+                        try:
+                            spark.sql(write) if write else table('shown').write.saveAsTable('shown', mode='append')
+                        except Exception as error:
+                            assert 'does not have MODIFY' in str(error), error
+                        else:
+                            raise AssertionError(write)""");
+            Tasks.succeed(ana, Task.python("a", "/Workspace/Shared/a.py"));
+        }
+    }
+
+    @Test
     void aJarTaskRunsItsMainClass() throws IOException {
         try (MiniLake lake = MiniLake.builder().jobExecution(Tasks.LOCAL).start()) {
             String entry = Greeter.class.getName().replace('.', '/') + ".class";

@@ -26,6 +26,7 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableInfo;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.delta.catalog.DeltaCatalog;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.types.StructType;
@@ -121,6 +122,19 @@ public final class LakeCatalog implements StagingTableCatalog, SupportsNamespace
     }
 
     @Override
+    public Table loadTable(Identifier table, Set<TableWritePrivilege> privileges) throws NoSuchTableException {
+        Table loaded = loadTable(table);
+        requireWritable(table);
+        return loaded;
+    }
+
+    private void requireWritable(Identifier table) {
+        if (!isPath(table)) {
+            call("write table", Map.of("name", fullName(table)));
+        }
+    }
+
+    @Override
     public Table loadTable(Identifier table, String version) throws NoSuchTableException {
         return DeltaTables.with(loadDelta(table), "versionAsOf", version);
     }
@@ -201,7 +215,9 @@ public final class LakeCatalog implements StagingTableCatalog, SupportsNamespace
 
     @Override
     public Table alterTable(Identifier table, TableChange... changes) throws NoSuchTableException {
-        delta().alterTable(atPath(loadDelta(table).path().toString()), changes);
+        Identifier path = atPath(loadDelta(table).path().toString());
+        requireWritable(table);
+        delta().alterTable(path, changes);
         return loadTable(table);
     }
 

@@ -9,6 +9,8 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -32,6 +34,7 @@ public final class Privileges {
     private final Grants grants;
     private final Principals principals;
     private final Others others;
+    private final Set<String> openPaths = ConcurrentHashMap.newKeySet();
 
     public Privileges(Metastore metastore, Grants grants, Principals principals, Others others) {
         this.metastore = metastore;
@@ -174,7 +177,7 @@ public final class Privileges {
 
     /** Requires READ_FILES, WRITE_FILES or the like on a path, or what stands for that in a volume or elsewhere. */
     public void requirePath(String path, String privilege) {
-        if (caller().isUnchecked()) {
+        if (caller().isUnchecked() || openPaths.contains(path)) {
             return;
         }
         boolean reads = privilege.equals("READ_FILES");
@@ -197,6 +200,16 @@ public final class Privileges {
             require(
                     location.orElse(Grantable.ANY_FILE),
                     location.isPresent() ? privilege : reads ? "SELECT" : "MODIFY");
+        }
+    }
+
+    /** Does work in which a scratch path of the lake's own needs no privilege, while all else does. */
+    public <T> T withOpenPath(String path, Supplier<T> work) {
+        openPaths.add(path);
+        try {
+            return work.get();
+        } finally {
+            openPaths.remove(path);
         }
     }
 

@@ -62,6 +62,7 @@ public final class LakeCalls implements AutoCloseable {
             case "sql" -> sql(call);
             case "sql cell" -> sqlCell(call);
             case "table" -> tables.load(call.texts("name"));
+            case "write table" -> tables.requireWritable(call.texts("name"));
             default ->
                 throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "Unknown call " + call.text("call") + ".");
         };

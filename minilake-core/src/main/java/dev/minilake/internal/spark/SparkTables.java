@@ -87,12 +87,19 @@ public final class SparkTables {
             return wellFormed ? lake.tables().find(String.join(".", name)) : Optional.empty();
         }
 
+        Doc requireWritable(List<String> name) {
+            catalog.metastore()
+                    .find(Kind.TABLE, new ObjectName(name))
+                    .ifPresent(entry -> catalog.privileges().require(entry, "MODIFY"));
+            return Doc.EMPTY;
+        }
+
         /** Empty if there is no such table. */
         Doc load(List<String> name) {
             Optional<Entry> table =
                     find(name).flatMap(unused -> catalog.metastore().find(Kind.TABLE, new ObjectName(name)));
             table.ifPresent(entry -> catalog.privileges().require(entry, "SELECT"));
-            return elevated(() -> load(name, table));
+            return load(name, table);
         }
 
         private Doc load(List<String> name, Optional<Entry> table) {
@@ -108,7 +115,7 @@ public final class SparkTables {
             opened.add(key);
             return Doc.of(
                     "location",
-                    uri(engine.run(operation -> managed.folder(operation, key))),
+                    uri(elevated(() -> engine.run(operation -> managed.folder(operation, key)))),
                     "managed",
                     table.get().tableType().equals("MANAGED"));
         }
@@ -118,7 +125,10 @@ public final class SparkTables {
             Location location = managed.freshLocation();
             copies.add(location.path());
             String rows = "SELECT * FROM " + SqlError.quote(name);
-            sql.run("CREATE TABLE delta." + SqlError.quote(location.text()) + " AS " + rows);
+            catalog.privileges()
+                    .withOpenPath(
+                            location.text(),
+                            () -> sql.run("CREATE TABLE delta." + SqlError.quote(location.text()) + " AS " + rows));
             Doc shape = sql.run(rows + " LIMIT 0");
             List<String> names = shape.texts("names");
             String columns = IntStream.range(0, names.size())

@@ -131,6 +131,10 @@ final class Windows {
                     name,
                     shown);
         }
+        if (name.startsWith("grouping")) {
+            throw SqlError.of(
+                    "UNSUPPORTED_EXPR_FOR_WINDOW", "%s is not supported as a window function.", function.text());
+        }
         List<Expr> keys =
                 partition.stream().map(key -> Aggregation.groupable(key)).toList();
         Expr result = function.expr()

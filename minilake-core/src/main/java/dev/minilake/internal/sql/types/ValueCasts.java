@@ -136,8 +136,8 @@ public record ValueCasts(ZoneId zone, boolean lenient) {
             if (!Double.isFinite(seconds.doubleValue())) {
                 throw malformed(seconds, from, DataType.TIMESTAMP);
             }
-            return DateTimes.instant(
-                    new BigDecimal(seconds.doubleValue() * 1e6).toBigInteger().longValueExact());
+            double micros = Math.max(-Double.MAX_VALUE, Math.min(Double.MAX_VALUE, seconds.doubleValue() * 1e6));
+            return DateTimes.instant(new BigDecimal(micros).toBigInteger().longValueExact());
         }
         return DateTimes.instant(
                 Values.decimal(seconds).movePointRight(6).toBigInteger().longValueExact());
