@@ -76,7 +76,8 @@ final class JettyHost {
                     new HttpConnectionFactory(secure));
         }
 
-        ServletHolder holder = new ServletHolder(servlet);
+        CheckedServlet checked = new CheckedServlet(servlet);
+        ServletHolder holder = new ServletHolder(checked);
         holder.setInitParameters(initParameters);
         holder.setInitOrder(0);
         ServletContextHandler context = new ServletContextHandler();
@@ -90,7 +91,11 @@ final class JettyHost {
         }
         try {
             server.start();
+            checked.requireInitialized();
             return new JettyHost(server, address, portOf(server, 0));
+        } catch (MiniLakeException refused) {
+            stop(server);
+            throw refused;
         } catch (Exception e) {
             stop(server);
             String cause = Objects.requireNonNullElse(e.getCause(), e).getMessage();

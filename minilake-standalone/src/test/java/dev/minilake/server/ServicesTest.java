@@ -29,7 +29,8 @@ class ServicesTest {
     void anUnknownServiceIsNamed() {
         assertThatThrownBy(() -> MiniLakeServer.builder().services("job").start())
                 .isInstanceOf(MiniLakeException.class)
-                .hasMessageContaining("no service 'job'");
+                .hasMessageContaining("no service 'job'")
+                .hasMessageNotContaining("Cannot listen");
     }
 
     @Test
