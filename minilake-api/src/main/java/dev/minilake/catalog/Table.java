@@ -26,7 +26,7 @@ public final class Table extends Securable {
         return doc().findText("view_definition");
     }
 
-    /** The location that the table was given. */
+    /** Where the files of the table are, if it has a location. */
     public Optional<String> storageLocation() {
         return doc().findText("storage_location");
     }

@@ -88,20 +88,35 @@ public final class DataType {
     /** The most digits that a decimal can hold. */
     public static final int MAX_PRECISION = 38;
 
+    /** The type of {@link Kind#VOID}. */
     public static final DataType VOID = of(Kind.VOID);
+    /** The type of {@link Kind#BOOLEAN}. */
     public static final DataType BOOLEAN = of(Kind.BOOLEAN);
+    /** The type of {@link Kind#TINYINT}. */
     public static final DataType TINYINT = of(Kind.TINYINT);
+    /** The type of {@link Kind#SMALLINT}. */
     public static final DataType SMALLINT = of(Kind.SMALLINT);
+    /** The type of {@link Kind#INT}. */
     public static final DataType INT = of(Kind.INT);
+    /** The type of {@link Kind#BIGINT}. */
     public static final DataType BIGINT = of(Kind.BIGINT);
+    /** The type of {@link Kind#FLOAT}. */
     public static final DataType FLOAT = of(Kind.FLOAT);
+    /** The type of {@link Kind#DOUBLE}. */
     public static final DataType DOUBLE = of(Kind.DOUBLE);
+    /** The type of {@link Kind#STRING}. */
     public static final DataType STRING = of(Kind.STRING);
+    /** The type of {@link Kind#BINARY}. */
     public static final DataType BINARY = of(Kind.BINARY);
+    /** The type of {@link Kind#DATE}. */
     public static final DataType DATE = of(Kind.DATE);
+    /** The type of {@link Kind#TIMESTAMP}. */
     public static final DataType TIMESTAMP = of(Kind.TIMESTAMP);
+    /** The type of {@link Kind#TIMESTAMP_NTZ}. */
     public static final DataType TIMESTAMP_NTZ = of(Kind.TIMESTAMP_NTZ);
+    /** The type of {@link Kind#CALENDAR_INTERVAL}. */
     public static final DataType CALENDAR_INTERVAL = of(Kind.CALENDAR_INTERVAL);
+    /** The type of {@link Kind#VARIANT}. */
     public static final DataType VARIANT = of(Kind.VARIANT);
 
     private final Kind kind;

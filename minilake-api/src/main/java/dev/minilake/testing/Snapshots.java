@@ -13,6 +13,6 @@ public interface Snapshots {
     /** The snapshots, oldest first. */
     List<Snapshot> list();
 
-    /** Frees the memory and the files of a snapshot. */
+    /** Frees the memory and the files of a snapshot; fails if it does not exist. */
     void delete(Snapshot snapshot);
 }
