@@ -103,13 +103,13 @@ public interface Jobs {
     /** Deletes the record of a job's run that has ended. */
     void deleteRun(long runId);
 
-    /** Runs {@code code} in place of every task with this key, until the lake is reset. */
+    /** Runs {@code code} in place of every task with this key, until the lake is reset. Only an admin may. */
     void standIn(String taskKey, StandIn code);
 
     /**
      * Says where a task's {@code WorkspaceClient()} finds this lake, or with null takes that back. {@code
      * MiniLakeServer} does this itself; an application that mounts the servlet may. Without it, the lake starts a
-     * server of its own on loopback if minilake-standalone is on the class path.
+     * server of its own on loopback if minilake-standalone is on the class path. Only an admin may.
      */
     void announceUrl(@Nullable String url);
 }

@@ -7,6 +7,7 @@ import dev.minilake.internal.identity.Principals;
 import dev.minilake.internal.permissions.AclType;
 import dev.minilake.internal.permissions.Permissions;
 import dev.minilake.internal.store.Fields;
+import dev.minilake.internal.store.Ids;
 import dev.minilake.jobs.Run;
 import java.util.List;
 import java.util.Optional;
@@ -50,6 +51,15 @@ final class JobAccess {
                         .ifPresentOrElse(
                                 policy -> permissions.require(AclType.CLUSTER_POLICY, policy, "CAN_USE"),
                                 () -> principals.requireEntitlement("allow-cluster-create")));
+    }
+
+    /** Does what the lake does of its own accord, on whichever thread. */
+    <T> T asLake(Supplier<T> work) {
+        return principals.caller().as(Ids.USER_NAME, work);
+    }
+
+    void requireAdmin(String action) {
+        principals.requireAdmin(action);
     }
 
     void require(long jobId, String level) {

@@ -22,9 +22,7 @@ import dev.minilake.jobs.StandIn;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -33,7 +31,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Jobs and their runs. */
+/** Jobs and their runs. Changes to jobs hold the lock, so that the schedule followed is the one saved last. */
 public final class JobService implements Jobs, Lifecycle {
     private static final int PAGE_SIZE = 100;
 
@@ -45,9 +43,7 @@ public final class JobService implements Jobs, Lifecycle {
     private final TaskKinds kinds;
     private final Clock clock;
     private final Workers workers = new Workers("minilake-job");
-    // Oldest first; guarded by this.
-    private final Map<Long, ActiveRun> active = new LinkedHashMap<>();
-
+    private final RunQueue queue = new RunQueue(this::concurrencyOf);
     private final Schedules schedules;
     private final ActiveRun.Services services;
     private final WorkspaceAddress address;
@@ -78,11 +74,11 @@ public final class JobService implements Jobs, Lifecycle {
         this.schedules = new Schedules(clock, workers, this::startScheduled);
         controls.clock().afterRewind(schedules::replan);
         this.services =
-                new ActiveRun.Services(runs, kinds, workers, address::facts, this::forget, access, controls.faults());
+                new ActiveRun.Services(runs, kinds, workers, address::facts, queue::remove, access, controls.faults());
     }
 
     @Override
-    public Job create(Doc request) {
+    public synchronized Job create(Doc request) {
         Doc settings = JobSettings.checked(request, kinds);
         return follow(store.atomically(() -> {
             Job job = save(() -> Doc.of(
@@ -99,13 +95,13 @@ public final class JobService implements Jobs, Lifecycle {
     }
 
     @Override
-    public Job reset(long jobId, Doc settings) {
+    public synchronized Job reset(long jobId, Doc settings) {
         access.require(jobId, "CAN_MANAGE");
         return follow(save(() -> get(jobId).doc().with("settings", JobSettings.checked(settings, kinds))));
     }
 
     @Override
-    public Job update(long jobId, Doc changes, List<String> fieldsToRemove) {
+    public synchronized Job update(long jobId, Doc changes, List<String> fieldsToRemove) {
         access.require(jobId, "CAN_MANAGE");
         return follow(save(() -> {
             Job job = get(jobId);
@@ -127,7 +123,7 @@ public final class JobService implements Jobs, Lifecycle {
 
     private Job follow(Job job) {
         schedules.follow(job.id(), job.settings());
-        advanceQueue(job.id());
+        queue.advance(job.id());
         return job;
     }
 
@@ -165,11 +161,11 @@ public final class JobService implements Jobs, Lifecycle {
     }
 
     @Override
-    public void delete(long jobId) {
+    public synchronized void delete(long jobId) {
         access.require(jobId, "CAN_MANAGE");
         jobs.remove(Long.toString(get(jobId).id()));
         schedules.follow(jobId, Doc.EMPTY);
-        activeRunsOf(jobId).forEach(ActiveRun::cancel);
+        queue.ofJob(jobId).forEach(ActiveRun::cancel);
     }
 
     @Override
@@ -195,7 +191,7 @@ public final class JobService implements Jobs, Lifecycle {
                             .merge(access.origin(
                                     access.caller(), access.runAs(settings, access.caller(), Optional.empty())));
                     access.share(origin.number("job_id"), request);
-                    return enqueue(runs.create(origin, settings, Doc.EMPTY), settings, Doc.EMPTY, List.of());
+                    return enqueue(() -> runs.create(origin, settings, Doc.EMPTY), settings, Doc.EMPTY, List.of());
                 })));
     }
 
@@ -205,7 +201,9 @@ public final class JobService implements Jobs, Lifecycle {
 
     private void startScheduled(long jobId) {
         try {
-            launch(workers.admitNow(() -> runOfJob(Doc.of("job_id", jobId), "PERIODIC", List.of())));
+            // Whoever lists runs may be the first to see that one is due, and need not be allowed to start it.
+            launch(access.asLake(
+                    () -> workers.admitNow(() -> runOfJob(Doc.of("job_id", jobId), "PERIODIC", List.of()))));
         } catch (MiniLakeException gone) {
             LoggerFactory.getLogger(JobService.class).debug("The scheduled run of job {} did not start", jobId, gone);
         }
@@ -238,7 +236,7 @@ public final class JobService implements Jobs, Lifecycle {
         Doc origin = Doc.of("job_id", job.id(), "run_type", "JOB_RUN", "trigger", trigger)
                 .merge(access.origin(
                         job.doc().text("creator_user_name"), job.doc().text("run_as_user_name")));
-        return enqueue(runs.create(origin, job.settings(), request), job.settings(), request, callers);
+        return enqueue(() -> runs.create(origin, job.settings(), request), job.settings(), request, callers);
     }
 
     @Override
@@ -254,12 +252,15 @@ public final class JobService implements Jobs, Lifecycle {
         Doc merged = Repairs.request(source.doc("request"), request);
         JobSettings.checkRequest(settings, merged);
         return enqueue(
-                runs.repair(run, Repairs.tasks(run, settings, request), settings, merged), settings, merged, List.of());
+                () -> runs.repair(run, Repairs.tasks(run, settings, request), settings, merged),
+                settings,
+                merged,
+                List.of());
     }
 
     @Override
     public Run await(long runId, Duration timeout) {
-        Optional<ActiveRun> run = findActive(getRun(runId).doc().number("job_run_id"));
+        Optional<ActiveRun> run = queue.find(getRun(runId).doc().number("job_run_id"));
         if (run.isPresent() && !run.get().await(timeout) && !getRun(runId).ended()) {
             throw new MiniLakeException(
                     ErrorCode.DEADLINE_EXCEEDED, "Run " + runId + " did not end within " + timeout + ".");
@@ -314,13 +315,13 @@ public final class JobService implements Jobs, Lifecycle {
     private Optional<Attempt> attemptOf(Run run, long taskRunId) {
         return run.ended()
                 ? Optional.empty()
-                : findActive(run.doc().number("job_run_id")).flatMap(job -> job.attempt(taskRunId));
+                : queue.find(run.doc().number("job_run_id")).flatMap(job -> job.attempt(taskRunId));
     }
 
     @Override
     public void cancel(long runId) {
         Run run = managed(runId);
-        findActive(runId).ifPresent(ActiveRun::cancel);
+        queue.find(runId).ifPresent(ActiveRun::cancel);
         attemptOf(run, runId).ifPresent(attempt -> attempt.cancellation().cancel());
     }
 
@@ -334,9 +335,9 @@ public final class JobService implements Jobs, Lifecycle {
         List<Run> chosen = runs.list(run -> !run.ended()
                 && (jobId.isEmpty() || jobId.get() == run.doc().number("job_id"))
                 && (!queuedOnly || run.lifeCycleState().equals("QUEUED")));
-        // Newest first, so that no queued run starts in place of one that is cancelled.
         chosen.forEach(run -> access.require(run, "CAN_MANAGE_RUN"));
-        chosen.forEach(run -> findActive(run.id()).ifPresent(ActiveRun::cancel));
+        // Newest first, so that no queued run starts in place of one that is cancelled.
+        chosen.forEach(run -> queue.find(run.id()).ifPresent(ActiveRun::cancel));
     }
 
     @Override
@@ -350,11 +351,13 @@ public final class JobService implements Jobs, Lifecycle {
 
     @Override
     public void standIn(String taskKey, StandIn code) {
+        access.requireAdmin("register a stand-in");
         kinds.standIns().put(taskKey, code);
     }
 
     @Override
     public void announceUrl(@Nullable String url) {
+        access.requireAdmin("say where tasks find the lake");
         address.announce(url);
     }
 
@@ -379,37 +382,14 @@ public final class JobService implements Jobs, Lifecycle {
         address.close();
     }
 
-    private synchronized ActiveRun enqueue(Run created, Doc settings, Doc request, List<Long> callers) {
-        ActiveRun run = new ActiveRun(services, created, settings, request, callers);
-        active.put(run.id(), run);
-        advanceQueue(run.jobId());
-        boolean queues = request.findFlag("queue", "enabled")
-                .or(() -> settings.findFlag("queue", "enabled"))
-                .orElse(true);
-        if (!queues || settings.number("max_concurrent_runs") == 0) {
-            run.dequeue(false);
-        }
-        return run;
+    private ActiveRun enqueue(Supplier<Run> record, Doc settings, Doc request, List<Long> callers) {
+        return queue.add(() -> new ActiveRun(services, record.get(), settings, request, callers));
     }
 
-    private synchronized void forget(ActiveRun run) {
-        active.remove(run.id(), run);
-        advanceQueue(run.jobId());
-    }
-
-    private synchronized void advanceQueue(long jobId) {
-        long limit = stored(jobId)
+    private long concurrencyOf(long jobId) {
+        return stored(jobId)
                 .map(job -> job.settings().number("max_concurrent_runs"))
                 .orElse(1L);
-        activeRunsOf(jobId).stream().limit(limit).forEach(run -> run.dequeue(true));
-    }
-
-    private synchronized List<ActiveRun> activeRunsOf(long jobId) {
-        return active.values().stream().filter(run -> run.jobId() == jobId).toList();
-    }
-
-    private synchronized Optional<ActiveRun> findActive(long runId) {
-        return Optional.ofNullable(active.get(runId));
     }
 
     private Predicate<Run> matching(Doc filter) {
