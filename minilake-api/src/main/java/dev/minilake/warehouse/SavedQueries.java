@@ -22,7 +22,7 @@ public interface SavedQueries {
     /** A page of {@link #list()}. */
     Page<SavedQuery> list(PageRequest page);
 
-    /** Changes the given fields; a null removes one. */
+    /** Changes the given fields; a null removes one. A new {@code owner_user_name} needs {@code CAN_MANAGE}. */
     SavedQuery update(String id, Doc changes);
 
     /** Moves the query to the trash, where jobs can no longer run it. */

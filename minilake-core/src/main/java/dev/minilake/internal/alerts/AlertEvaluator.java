@@ -11,6 +11,7 @@ import dev.minilake.internal.sql.session.Sessions;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
+import dev.minilake.internal.warehouse.QueryDefaults;
 import dev.minilake.sql.DataType;
 import dev.minilake.warehouse.SavedQueries;
 import java.time.Clock;
@@ -19,12 +20,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an alert's query, and records the state that the result gives. Nobody is notified. */
@@ -117,15 +116,10 @@ public final class AlertEvaluator {
     private static Parameters parameters(Doc query, Map<String, String> values) {
         Map<String, Parameter> named = new HashMap<>();
         for (Doc parameter : query.docs("parameters")) {
-            Stream.of(
-                            parameter.get("value"),
-                            parameter.get("text_value", "value"),
-                            parameter.get("numeric_value", "value"),
-                            parameter.get("date_value", "date_value"))
-                    .filter(Objects::nonNull)
-                    .forEach(value -> named.put(
+            QueryDefaults.of(parameter)
+                    .ifPresent(value -> named.put(
                             parameter.text("name"),
-                            Parameter.ofText(parameter.findText("type").orElse(null), String.valueOf(value))));
+                            Parameter.ofText(parameter.findText("type").orElse(null), value)));
         }
         values.forEach((name, value) -> named.put(name, Parameter.ofText(null, value)));
         return new Parameters(named, List.of());

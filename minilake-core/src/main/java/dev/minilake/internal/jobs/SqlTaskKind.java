@@ -7,12 +7,12 @@ import dev.minilake.internal.alerts.AlertEvaluator;
 import dev.minilake.internal.sql.session.Session;
 import dev.minilake.internal.sql.session.Sessions;
 import dev.minilake.internal.store.Fields;
+import dev.minilake.internal.warehouse.QueryDefaults;
 import dev.minilake.warehouse.SavedQueries;
 import dev.minilake.warehouse.SavedQuery;
 import dev.minilake.warehouse.Warehouses;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Runs the statements of a saved query or of a file, or evaluates an alert. */
@@ -94,12 +94,7 @@ public final class SqlTaskKind implements TaskKind {
     private static Map<String, String> defaults(Doc query) {
         Map<String, String> values = new HashMap<>();
         for (Doc parameter : query.docs("parameters")) {
-            Stream.of(
-                            parameter.get("text_value", "value"),
-                            parameter.get("numeric_value", "value"),
-                            parameter.get("date_value", "date_value"))
-                    .filter(Objects::nonNull)
-                    .forEach(value -> values.put(parameter.text("name"), String.valueOf(value)));
+            QueryDefaults.of(parameter).ifPresent(value -> values.put(parameter.text("name"), value));
         }
         return values;
     }

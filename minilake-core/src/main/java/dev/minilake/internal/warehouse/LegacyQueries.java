@@ -4,9 +4,7 @@ import dev.minilake.Doc;
 import dev.minilake.Resources;
 import dev.minilake.internal.resource.ResourceKind;
 import dev.minilake.internal.resource.Translation;
-import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Fields;
-import dev.minilake.warehouse.SavedQueries;
 import dev.minilake.warehouse.SavedQuery;
 import java.util.Comparator;
 import java.util.List;
@@ -15,20 +13,15 @@ import java.util.stream.Stream;
 
 /** Saved queries as the preview API shows them. A data source has the id of its warehouse. */
 final class LegacyQueries extends ResourceKind {
-    private final SavedQueries queries;
+    private final SavedQueryService queries;
     private final Resources visualizations;
 
-    LegacyQueries(DocumentStore store, SavedQueries queries, Resources visualizations) {
+    LegacyQueries(SavedQueryService queries, Resources visualizations) {
         super("legacy-queries");
         this.queries = queries;
         this.visualizations = visualizations;
         operation("page", this::page);
-        action(
-                "restore",
-                request -> store.collection("queries")
-                        .update(
-                                queries.get(request.text("id")).id(),
-                                query -> query.with("lifecycle_state", "ACTIVE")));
+        action("restore", request -> queries.restore(request.text("id")));
     }
 
     @Override

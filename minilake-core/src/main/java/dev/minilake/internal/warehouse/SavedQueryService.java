@@ -23,6 +23,7 @@ import java.util.function.UnaryOperator;
 /** Saved queries. */
 public final class SavedQueryService implements SavedQueries {
     private static final int PAGE_SIZE = 100;
+    private static final String OWNER = "owner_user_name";
 
     private final Permissions permissions;
     private final Documents queries;
@@ -37,7 +38,7 @@ public final class SavedQueryService implements SavedQueries {
         this.warehouses = warehouses;
         this.ids = ids;
         this.clock = clock;
-        permissions.registerOwned(AclType.QUERY, id -> get(id).doc().text("owner_user_name"));
+        permissions.registerOwned(AclType.QUERY, id -> get(id).doc().text(OWNER));
     }
 
     @Override
@@ -51,7 +52,7 @@ public final class SavedQueryService implements SavedQueries {
     public SavedQuery create(Doc query) {
         String id = ids.uuid();
         Doc doc = query.merge(Doc.of("id", id, "lifecycle_state", "ACTIVE", "create_time", now()));
-        return new SavedQuery(queries.put(id, stamped(doc.with("owner_user_name", permissions.caller()))));
+        return new SavedQuery(queries.put(id, stamped(doc.with(OWNER, permissions.caller()))));
     }
 
     @Override
@@ -76,17 +77,31 @@ public final class SavedQueryService implements SavedQueries {
     @Override
     public SavedQuery update(String id, Doc changes) {
         permissions.require(AclType.QUERY, id, "CAN_EDIT");
+        if (changes.has(OWNER) && !changes.text(OWNER).equals(get(id).doc().text(OWNER))) {
+            permissions.require(AclType.QUERY, id, "CAN_MANAGE");
+        }
         String[] cleared =
                 changes.keys().stream().filter(key -> !changes.has(key)).toArray(String[]::new);
-        UnaryOperator<Doc> edit = old ->
-                stamped(old.merge(changes).without(cleared).merge(old.only("id", "lifecycle_state", "create_time")));
+        UnaryOperator<Doc> edit = old -> stamped(old.merge(changes)
+                .without(cleared)
+                .merge(old.only("id", "lifecycle_state", "create_time"))
+                .withDefault(OWNER, old.text(OWNER)));
         return new SavedQuery(queries.update(id, edit).orElseThrow(() -> missing(id)));
     }
 
     @Override
     public void delete(String id) {
+        setState(id, "TRASHED");
+    }
+
+    /** Takes the query out of the trash. */
+    void restore(String id) {
+        setState(id, "ACTIVE");
+    }
+
+    private void setState(String id, String state) {
         permissions.require(AclType.QUERY, id, "CAN_MANAGE");
-        if (queries.update(id, old -> old.with("lifecycle_state", "TRASHED")).isEmpty()) {
+        if (queries.update(id, old -> old.with("lifecycle_state", state)).isEmpty()) {
             throw missing(id);
         }
     }

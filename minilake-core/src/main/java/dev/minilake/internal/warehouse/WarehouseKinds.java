@@ -9,7 +9,6 @@ import dev.minilake.internal.resource.Translation;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Fields;
-import dev.minilake.warehouse.SavedQueries;
 import dev.minilake.warehouse.Warehouses;
 import java.util.List;
 
@@ -17,7 +16,7 @@ import java.util.List;
 public final class WarehouseKinds {
     private WarehouseKinds() {}
 
-    public static List<ResourceKind> all(ResourceContext context, Warehouses warehouses, SavedQueries queries) {
+    public static List<ResourceKind> all(ResourceContext context, Warehouses warehouses, SavedQueryService queries) {
         StoredKind visualizations = Descriptor.of("visualizations", "Visualization")
                 .id("id", context.ids()::uuid)
                 .required("type")
@@ -34,7 +33,7 @@ public final class WarehouseKinds {
         return List.of(
                 visualizations,
                 legacy,
-                new LegacyQueries(context.store(), queries, legacy),
+                new LegacyQueries(queries, legacy),
                 dataSources(warehouses),
                 config(context.store()));
     }

@@ -10,6 +10,7 @@ import dev.minilake.identity.Auth;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
@@ -190,5 +191,53 @@ class PermissionsTest {
         denied(() -> ana.resources("permissions").update(job, ownedBy.apply("minilake-user")));
         lake.resources("permissions").replace(job, ownedBy.apply("minilake-user"));
         assertThat(ana.jobs().list()).isEmpty();
+    }
+
+    @Test
+    void onlyAdminsSteerHowTasksRun() {
+        denied(() -> ana.jobs().standIn("a", task -> {}));
+        denied(() -> ana.jobs().announceUrl(null));
+    }
+
+    @Test
+    void aDueRunStartsWhoeverLooksFirst() {
+        lake.clock().freeze(Instant.parse("2024-05-01T08:30:00Z"));
+        lake.jobs().standIn("tick", task -> {});
+        Doc hourly = Doc.of("quartz_cron_expression", "0 0 * * * ?", "timezone_id", "UTC");
+        long job = lake.jobs()
+                .create(Doc.of(
+                        "schedule",
+                        hourly,
+                        "tasks",
+                        List.of(Task.notebook("tick", "/x").doc())))
+                .id();
+        allow("jobs/" + job, "CAN_VIEW");
+        lake.clock().advance(Duration.ofHours(1));
+        assertThat(ana.jobs().listRuns(job)).hasSize(1);
+    }
+
+    @Test
+    void editingAQueryIsNotManagingIt() {
+        String id = lake.queries().create("q", "SELECT 1").id();
+        allow("queries/" + id, "CAN_EDIT");
+        Doc asRead = ana.queries().get(id).doc();
+        assertThat(ana.queries()
+                        .update(id, asRead.with("query_text", "SELECT 2"))
+                        .text())
+                .isEqualTo("SELECT 2");
+        denied(() -> ana.queries().update(id, Doc.of("owner_user_name", ANA)));
+        lake.queries().update(id, Doc.of("owner_user_name", null));
+        assertThat(ana.queries().get(id).doc().text("owner_user_name")).isEqualTo("minilake-user");
+    }
+
+    @Test
+    void takingAQueryFromTheTrashNeedsWhatPuttingItThereDoes() {
+        String id = lake.queries().create("q", "SELECT 1").id();
+        allow("queries/" + id, "CAN_VIEW");
+        lake.queries().delete(id);
+        denied(() -> ana.resources("legacy-queries").call("restore", Doc.of("id", id)));
+        allow("queries/" + id, "CAN_MANAGE");
+        ana.resources("legacy-queries").call("restore", Doc.of("id", id));
+        assertThat(ana.queries().list()).hasSize(1);
     }
 }
