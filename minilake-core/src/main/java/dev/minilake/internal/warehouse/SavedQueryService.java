@@ -7,6 +7,7 @@ import dev.minilake.Page;
 import dev.minilake.PageRequest;
 import dev.minilake.internal.permissions.AclType;
 import dev.minilake.internal.permissions.Permissions;
+import dev.minilake.internal.resource.Paths;
 import dev.minilake.internal.store.DocumentStore;
 import dev.minilake.internal.store.Documents;
 import dev.minilake.internal.store.Ids;
@@ -80,10 +81,7 @@ public final class SavedQueryService implements SavedQueries {
         if (changes.has(OWNER) && !changes.text(OWNER).equals(get(id).doc().text(OWNER))) {
             permissions.require(AclType.QUERY, id, "CAN_MANAGE");
         }
-        String[] cleared =
-                changes.keys().stream().filter(key -> !changes.has(key)).toArray(String[]::new);
-        UnaryOperator<Doc> edit = old -> stamped(old.merge(changes)
-                .without(cleared)
+        UnaryOperator<Doc> edit = old -> stamped(Paths.merged(old, changes)
                 .merge(old.only("id", "lifecycle_state", "create_time"))
                 .withDefault(OWNER, old.text(OWNER)));
         return new SavedQuery(queries.update(id, edit).orElseThrow(() -> missing(id)));
