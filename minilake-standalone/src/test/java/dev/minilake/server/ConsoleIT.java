@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.minilake.MiniLake;
 import dev.minilake.identity.Auth;
+import dev.minilake.server.jobs.Tasks;
 import dev.minilake.servlet.MiniLakeServlet;
 import java.nio.file.Path;
 import java.util.Map;

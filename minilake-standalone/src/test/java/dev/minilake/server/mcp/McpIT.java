@@ -1,4 +1,4 @@
-package dev.minilake.server;
+package dev.minilake.server.mcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +7,10 @@ import dev.minilake.MiniLake;
 import dev.minilake.identity.Auth;
 import dev.minilake.jobs.Job;
 import dev.minilake.jobs.Task;
+import dev.minilake.server.Http;
+import dev.minilake.server.MiniLakeServer;
+import dev.minilake.server.Programs;
+import dev.minilake.server.jobs.Tasks;
 import java.math.BigDecimal;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.minilake.server;
+package dev.minilake.server.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +7,7 @@ import dev.minilake.MiniLake;
 import dev.minilake.catalog.Column;
 import dev.minilake.jobs.RunOutput;
 import dev.minilake.jobs.Task;
+import dev.minilake.server.Programs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;

@@ -1,4 +1,4 @@
-package dev.minilake.server;
+package dev.minilake.server.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,6 +6,7 @@ import dev.minilake.MiniLake;
 import dev.minilake.jobs.JobExecution;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
+import dev.minilake.server.Programs;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

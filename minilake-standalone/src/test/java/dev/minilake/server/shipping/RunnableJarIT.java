@@ -1,8 +1,11 @@
-package dev.minilake.server;
+package dev.minilake.server.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.minilake.Doc;
+import dev.minilake.server.Http;
+import dev.minilake.server.Programs;
+import dev.minilake.server.mcp.Agent;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

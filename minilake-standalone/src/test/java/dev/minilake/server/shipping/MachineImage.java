@@ -1,5 +1,8 @@
-package dev.minilake.server;
+package dev.minilake.server.shipping;
 
+import dev.minilake.server.Programs;
+import dev.minilake.server.jobs.PrivateDocker;
+import dev.minilake.server.jobs.Tasks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,10 @@
-package dev.minilake.server;
+package dev.minilake.server.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.minilake.MiniLake;
+import dev.minilake.server.MiniLakeServer;
+import dev.minilake.server.Programs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Method;

@@ -1,7 +1,8 @@
-package dev.minilake.server;
+package dev.minilake.server.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.minilake.server.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

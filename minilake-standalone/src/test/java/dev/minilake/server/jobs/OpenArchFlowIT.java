@@ -1,9 +1,11 @@
-package dev.minilake.server;
+package dev.minilake.server.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.minilake.Doc;
 import dev.minilake.MiniLake;
+import dev.minilake.server.Http;
+import dev.minilake.server.MiniLakeServer;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;

@@ -1,4 +1,4 @@
-package dev.minilake.server;
+package dev.minilake.server.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +7,7 @@ import dev.minilake.jobs.JobExecution;
 import dev.minilake.jobs.Run;
 import dev.minilake.jobs.RunOutput;
 import dev.minilake.jobs.Task;
+import dev.minilake.server.Programs;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,15 +15,15 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 
 /** What the tests of tasks that start processes share. */
-final class Tasks {
-    static final JobExecution LOCAL = JobExecution.defaults()
+public final class Tasks {
+    public static final JobExecution LOCAL = JobExecution.defaults()
             .withExecutor(JobExecution.Executor.SUBPROCESS)
             .withPython(System.getProperty("minilake.python", ".venv/bin/python"));
     static final Duration PATIENCE = Duration.ofMinutes(8);
 
     private Tasks() {}
 
-    static Path sparkHome() throws Exception {
+    public static Path sparkHome() throws Exception {
         return Path.of(Programs.python(Map.of(), "-c", "import pyspark; print(pyspark.__path__[0])")
                 .strip());
     }
@@ -49,7 +50,7 @@ final class Tasks {
         return lake.dbfs().localPath(path);
     }
 
-    static void await(Callable<Boolean> condition) throws Exception {
+    public static void await(Callable<Boolean> condition) throws Exception {
         Instant deadline = Instant.now().plus(Duration.ofMinutes(2));
         while (!condition.call()) {
             assertThat(Instant.now()).as("the end of the wait").isBefore(deadline);

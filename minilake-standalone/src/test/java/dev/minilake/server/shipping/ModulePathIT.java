@@ -1,7 +1,8 @@
-package dev.minilake.server;
+package dev.minilake.server.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.minilake.server.Programs;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
 import java.lang.module.ModuleReference;

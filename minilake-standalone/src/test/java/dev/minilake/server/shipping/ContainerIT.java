@@ -1,7 +1,12 @@
-package dev.minilake.server;
+package dev.minilake.server.shipping;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.minilake.server.Http;
+import dev.minilake.server.Programs;
+import dev.minilake.server.jobs.PrivateDocker;
+import dev.minilake.server.jobs.Tasks;
+import dev.minilake.server.mcp.Agent;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,4 +1,4 @@
-package dev.minilake.server;
+package dev.minilake.server.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +8,7 @@ import com.github.dockerjava.core.DockerClientConfig;
 import com.github.dockerjava.core.DockerClientImpl;
 import com.github.dockerjava.zerodep.ZerodepDockerHttpClient;
 import dev.minilake.Doc;
+import dev.minilake.server.Programs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -21,9 +22,10 @@ import java.util.Map;
  * A Docker engine of the test's own, with no network and no registry. It needs root, and the programs that .ci/run
  * unpacks.
  */
-final class PrivateDocker implements AutoCloseable {
+public final class PrivateDocker implements AutoCloseable {
     /** What a container of {@link #hostImage} must have mounted: this machine's Java, Python and shell. */
-    static final List<Path> HOST_FOLDERS = List.of(Path.of("/usr"), Path.of("/etc/alternatives"), javaSettings());
+    public static final List<Path> HOST_FOLDERS =
+            List.of(Path.of("/usr"), Path.of("/etc/alternatives"), javaSettings());
 
     private static final Path PROGRAMS =
             Path.of(System.getProperty("minilake.docker", Programs.ROOT + "/.tools/docker"));
@@ -46,7 +48,7 @@ final class PrivateDocker implements AutoCloseable {
                         .build());
     }
 
-    static PrivateDocker start() throws Exception {
+    public static PrivateDocker start() throws Exception {
         Path dockerd = PROGRAMS.resolve("usr/sbin/dockerd");
         assertThat(dockerd).as("Docker's engine; .ci/run unpacks it").isExecutable();
         // The path of a socket must be short.
@@ -83,19 +85,19 @@ final class PrivateDocker implements AutoCloseable {
         return docker;
     }
 
-    String host() {
+    public String host() {
         return "unix://" + folder + "/docker.sock";
     }
 
     /** Runs Docker's own client against this engine, and returns what it printed. */
-    String run(String... arguments) throws Exception {
+    public String run(String... arguments) throws Exception {
         List<String> command = new ArrayList<>(
                 List.of(PROGRAMS + "/usr/bin/docker", "--host", host(), "--config", folder + "/client"));
         command.addAll(List.of(arguments));
         return Programs.run(folder, Map.of("DOCKER_BUILDKIT", "0"), command);
     }
 
-    DockerClient client() {
+    public DockerClient client() {
         return client;
     }
 
@@ -103,7 +105,7 @@ final class PrivateDocker implements AutoCloseable {
      * An image of little but links into {@link #HOST_FOLDERS}, with this Python and its Spark where apache/spark has
      * them.
      */
-    String hostImage(Path python, Path sparkHome) throws Exception {
+    public String hostImage(Path python, Path sparkHome) throws Exception {
         Path root = Files.createDirectories(folder.resolve("image/root"));
         for (String name : List.of("bin", "lib", "lib64")) {
             Files.createSymbolicLink(root.resolve(name), Path.of("usr", name));
@@ -121,7 +123,7 @@ final class PrivateDocker implements AutoCloseable {
     }
 
     /** Builds the Dockerfile of a folder, and gives the image's id. */
-    String build(Path context, Map<String, String> arguments) throws Exception {
+    public String build(Path context, Map<String, String> arguments) throws Exception {
         Path tar = Files.createTempFile(folder, "context", ".tar");
         Programs.run(context, Map.of(), List.of("tar", "-cf", tar.toString(), "."));
         try (InputStream in = Files.newInputStream(tar)) {
@@ -132,7 +134,7 @@ final class PrivateDocker implements AutoCloseable {
     }
 
     /** Debian keeps a JDK's settings under /etc. */
-    static Path javaSettings() {
+    public static Path javaSettings() {
         try {
             return Path.of(System.getProperty("java.home"), "conf/security/java.security")
                     .toRealPath()

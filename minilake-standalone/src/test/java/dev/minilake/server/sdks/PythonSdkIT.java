@@ -1,7 +1,9 @@
-package dev.minilake.server;
+package dev.minilake.server.sdks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.minilake.server.MiniLakeServer;
+import dev.minilake.server.Programs;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;

@@ -1,7 +1,8 @@
-package dev.minilake.server;
+package dev.minilake.server.mcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.minilake.server.MiniLakeServer;
 import io.modelcontextprotocol.client.McpClient;
 import io.modelcontextprotocol.client.McpSyncClient;
 import io.modelcontextprotocol.client.transport.HttpClientStreamableHttpTransport;
@@ -14,14 +15,14 @@ import java.util.List;
 import java.util.Map;
 
 /** The MCP SDK's own client. A tool's arguments are given as names and values in turn. */
-final class Agent implements AutoCloseable {
+public final class Agent implements AutoCloseable {
     private final McpSyncClient client;
 
-    Agent(MiniLakeServer server, String token) {
+    public Agent(MiniLakeServer server, String token) {
         this(server.mcpUrl().orElseThrow(), token);
     }
 
-    Agent(String url, String token) {
+    public Agent(String url, String token) {
         client = McpClient.sync(HttpClientStreamableHttpTransport.builder(url)
                         .endpoint(URI.create(url).getPath())
                         .requestBuilder(HttpRequest.newBuilder().header("Authorization", "Bearer " + token))
@@ -35,7 +36,7 @@ final class Agent implements AutoCloseable {
         return client.listTools().tools().stream().map(McpSchema.Tool::name).toList();
     }
 
-    String succeed(String tool, Object... arguments) {
+    public String succeed(String tool, Object... arguments) {
         return call(false, tool, arguments);
     }
 
