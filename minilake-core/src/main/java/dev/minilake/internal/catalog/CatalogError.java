@@ -92,7 +92,6 @@ public final class CatalogError extends MiniLakeException {
         return new CatalogError(ErrorCode.PERMISSION_DENIED, message, SqlError.of("INSUFFICIENT_PERMISSIONS", message));
     }
 
-    /** A rule that has its own error class in SQL, and is a bad parameter in the REST API. */
     static CatalogError denied(String message) {
         return new CatalogError(
                 ErrorCode.PERMISSION_DENIED,
@@ -100,6 +99,7 @@ public final class CatalogError extends MiniLakeException {
                 SqlError.of("INSUFFICIENT_PERMISSIONS", "Insufficient privileges:\n%s", message));
     }
 
+    /** A rule that has its own error class in SQL, and is a bad parameter in the REST API. */
     static CatalogError invalid(SqlError inSql) {
         return new CatalogError(ErrorCode.INVALID_PARAMETER_VALUE, inSql.detail(), inSql);
     }

@@ -26,6 +26,7 @@ public final class Entry {
     public static final String DELTA_LOG = "delta_log";
 
     static final String DETAILS = "_minilake";
+    private static final String CLUSTER_BY = "cluster_by";
 
     private final Kind kind;
     private final ObjectName name;
@@ -165,6 +166,15 @@ public final class Entry {
                 .filter(column -> column.partitionIndex().isPresent())
                 .sorted(Comparator.comparing(column -> column.partitionIndex().orElseThrow()))
                 .toList();
+    }
+
+    /** The names in CLUSTER BY. */
+    public List<String> clustering() {
+        return details().texts(CLUSTER_BY);
+    }
+
+    public Entry withClustering(List<String> names) {
+        return withDetail(CLUSTER_BY, names);
     }
 
     /** The conditions of the CHECK constraints, by name. */

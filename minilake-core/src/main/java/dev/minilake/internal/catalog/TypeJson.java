@@ -3,6 +3,7 @@ package dev.minilake.internal.catalog;
 import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
+import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import dev.minilake.sql.DataType.IntervalUnit;
@@ -104,7 +105,7 @@ public final class TypeJson {
         boolean bare = !name.isEmpty()
                 && !Character.isDigit(name.charAt(0))
                 && name.chars().allMatch(c -> c == '_' || (c < 128 && Character.isLetterOrDigit(c)));
-        return bare ? name : "`" + name.replace("`", "``") + "`";
+        return bare ? name : SqlError.quote(name);
     }
 
     private static DataType readSimple(String name) {

@@ -9,6 +9,7 @@ import dev.minilake.internal.sql.value.Intervals;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.internal.sql.value.Values;
 import dev.minilake.internal.sql.value.Variant;
+import dev.minilake.internal.store.Fields;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.lang.reflect.Array;
@@ -60,7 +61,8 @@ final class JavaParameters {
         }
         DataType simple = SIMPLE.get(value.getClass());
         if (value instanceof Period period && period.getDays() != 0) {
-            throw invalid("The period " + period + " has days, which an interval of months cannot. Bind a Duration.");
+            throw Fields.invalid(
+                    "The period " + period + " has days, which an interval of months cannot. Bind a Duration.");
         } else if (simple != null) {
             return typed(simple, value);
         } else if (value instanceof BigDecimal number) {
@@ -77,7 +79,7 @@ final class JavaParameters {
         } else if (value instanceof Record record) {
             return struct(record);
         }
-        throw invalid("Cannot bind a " + value.getClass().getName() + ": it has no SQL type.");
+        throw Fields.invalid("Cannot bind a " + value.getClass().getName() + ": it has no SQL type.");
     }
 
     private static @Nullable Object standard(@Nullable Object value) {
@@ -114,7 +116,7 @@ final class JavaParameters {
         boolean alike = types.stream().filter(type -> !Types.isVoid(type)).count() <= 1
                 || types.stream().allMatch(type -> Types.isVoid(type) || Types.isNumeric(type) || Types.isNested(type));
         if (common == null || !alike) {
-            throw invalid("Cannot bind a collection that mixes the types " + types + ".");
+            throw Fields.invalid("Cannot bind a collection that mixes the types " + types + ".");
         }
         return typed(
                 DataType.array(common), elements.stream().map(Parameter::value).toList());
@@ -140,7 +142,7 @@ final class JavaParameters {
     /** The columns of records, bound as {@code array}. One that is always null takes its component's type. */
     static List<Field> columns(Collection<? extends Record> rows, Parameter array) {
         if (rows.stream().map(Object::getClass).distinct().count() > 1) {
-            throw invalid("The records must all be of one class.");
+            throw Fields.invalid("The records must all be of one class.");
         }
         RecordComponent[] components = rows.iterator().next().getClass().getRecordComponents();
         List<Field> fields = new ArrayList<>();
@@ -157,9 +159,5 @@ final class JavaParameters {
 
     private static Parameter typed(DataType type, Object value) {
         return new Parameter(type, Values.fit(value, type), null);
-    }
-
-    private static MiniLakeException invalid(String message) {
-        return new MiniLakeException(ErrorCode.INVALID_PARAMETER_VALUE, message);
     }
 }

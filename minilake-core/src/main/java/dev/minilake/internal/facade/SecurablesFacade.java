@@ -157,18 +157,6 @@ abstract class SecurablesFacade<T extends Securable> implements Securables<T> {
         return catalog.metastore();
     }
 
-    static String oneOf(Doc request, String field, List<String> choices) {
-        String value = request.findText(field).orElse(choices.get(0));
-        if (!choices.contains(value)) {
-            throw invalid("Field '" + field + "' must be one of " + choices + ", not '" + value + "'.");
-        }
-        return value;
-    }
-
-    static MiniLakeException invalid(String message) {
-        return new MiniLakeException(ErrorCode.INVALID_PARAMETER_VALUE, message);
-    }
-
     private NavigableMap<String, Entry> children(String... parent) {
         ObjectName name = ObjectName.of(parent);
         visible(metastore().require(parent.length == 1 ? Kind.CATALOG : Kind.SCHEMA, name));

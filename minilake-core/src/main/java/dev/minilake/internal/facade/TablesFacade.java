@@ -21,6 +21,7 @@ import dev.minilake.internal.engine.Engine;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.session.Parameter;
 import dev.minilake.internal.storage.Storages;
+import dev.minilake.internal.store.Fields;
 import dev.minilake.internal.store.Paging;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
@@ -36,9 +37,10 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code lake.tables()}. */
 public final class TablesFacade extends SecurablesFacade<Table> implements Tables {
-    private static final List<String> TYPES =
-            List.of("MANAGED", "EXTERNAL", "VIEW", "MATERIALIZED_VIEW", "STREAMING_TABLE", "FOREIGN", "METRIC_VIEW");
-    private static final List<String> FORMATS = List.of("DELTA", "PARQUET", "CSV", "JSON", "AVRO", "ORC", "TEXT");
+    private static final String[] TYPES = {
+        "MANAGED", "EXTERNAL", "VIEW", "MATERIALIZED_VIEW", "STREAMING_TABLE", "FOREIGN", "METRIC_VIEW"
+    };
+    private static final String[] FORMATS = {"DELTA", "PARQUET", "CSV", "JSON", "AVRO", "ORC", "TEXT"};
 
     private final Storages storages;
     private final Definitions definitions;
@@ -51,7 +53,7 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
 
     @Override
     Entry draft(ObjectName name, Doc request) {
-        String type = oneOf(request, "table_type", TYPES);
+        String type = Fields.choice(request, "table_type", TYPES);
         Entry draft = super.draft(name, request.without("columns").with("table_type", type));
         catalog.requireFree(Kind.TABLE, name);
         switch (type) {
@@ -59,7 +61,7 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
                 return view(draft, request.text("view_definition"));
             }
             case "EXTERNAL" -> request.text("storage_location");
-            case "MANAGED" -> oneOf(request, "data_source_format", List.of("DELTA"));
+            case "MANAGED" -> Fields.choice(request, "data_source_format", "DELTA");
             default -> throw new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, "MiniLake has no " + type + " tables.");
         }
         List<Doc> columns = new ArrayList<>(request.docs("columns"));
@@ -67,7 +69,7 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
             columns.sort(Comparator.comparing(column -> column.number("position")));
         }
         return storages.placed(draft, false)
-                .with("data_source_format", oneOf(request, "data_source_format", FORMATS))
+                .with("data_source_format", Fields.choice(request, "data_source_format", FORMATS))
                 .withColumns(columns.stream().map(this::column).toList());
     }
 
@@ -145,7 +147,7 @@ public final class TablesFacade extends SecurablesFacade<Table> implements Table
         column.defaultSql();
         column.generatedSql();
         if (column.identity().filter(identity -> identity.step() == 0).isPresent()) {
-            throw invalid("The identity step of column '" + name + "' must not be 0.");
+            throw Fields.invalid("The identity step of column '" + name + "' must not be 0.");
         }
         return column.withTags(Map.of())
                 .withPartitionIndex(column.partitionIndex().map(Long::intValue).orElse(null));

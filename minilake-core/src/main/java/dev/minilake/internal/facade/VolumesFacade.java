@@ -10,6 +10,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.engine.Engine;
+import dev.minilake.internal.store.Fields;
 import java.util.List;
 
 /** {@code lake.volumes()}. */
@@ -20,9 +21,9 @@ public final class VolumesFacade extends SecurablesFacade<Volume> implements Vol
 
     @Override
     Entry draft(ObjectName name, Doc request) {
-        String type = oneOf(request, "volume_type", List.of("MANAGED", "EXTERNAL"));
+        String type = Fields.choice(request, "volume_type", "MANAGED", "EXTERNAL");
         if ("EXTERNAL".equals(type) && !request.has("storage_location")) {
-            throw invalid("An EXTERNAL volume needs a storage_location.");
+            throw Fields.invalid("An EXTERNAL volume needs a storage_location.");
         }
         return super.draft(name, request);
     }

@@ -1,5 +1,6 @@
 package dev.minilake.internal.jdbc;
 
+import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.sql.session.Parameter;
 import dev.minilake.internal.sql.session.Parameters;
 import dev.minilake.internal.sql.session.Session;
@@ -154,7 +155,7 @@ final class LakeConnection implements Partial.Closing {
     }
 
     private void use(String kind, String name) {
-        session.prepare("USE " + kind + " `" + name.replace("`", "``") + "`", Parameters.NONE)
+        session.prepare("USE " + kind + " " + SqlError.quote(name), Parameters.NONE)
                 .run()
                 .close();
     }

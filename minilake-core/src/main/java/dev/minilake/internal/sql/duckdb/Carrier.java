@@ -97,7 +97,7 @@ enum Carrier {
     private static DataType jsonShape(DataType type) {
         return switch (type.kind()) {
             case ARRAY -> DataType.array(jsonShape(type.elementType()));
-            case MAP -> DataType.array(jsonShape(entryType(type)));
+            case MAP -> DataType.array(jsonShape(Exprs.entryType(type)));
             case STRUCT -> {
                 List<Field> fields = new ArrayList<>();
                 type.fields().forEach(field -> fields.add(new Field("f" + fields.size(), jsonShape(field.type()))));
@@ -105,10 +105,6 @@ enum Carrier {
             }
             default -> of(type).type;
         };
-    }
-
-    static DataType entryType(DataType map) {
-        return DataType.struct(List.of(new Field("key", map.keyType()), new Field("value", map.valueType())));
     }
 
     private static Expr unpackLeaves(Expr carrier, DataType type) {
@@ -121,7 +117,7 @@ enum Carrier {
             case TIMESTAMP_NTZ -> exact(type, "make_timestamp($1)", carrier);
             case BINARY -> exact(type, "unhex($1)", carrier);
             case ARRAY -> Exprs.transform(carrier, element -> unpackLeaves(element, type.elementType()));
-            case MAP -> Exprs.fromEntries(unpackLeaves(carrier, DataType.array(entryType(type))));
+            case MAP -> Exprs.fromEntries(unpackLeaves(carrier, DataType.array(Exprs.entryType(type))));
             case STRUCT -> Exprs.let("s", List.of(carrier), bound -> unpackFields(bound.get(0), type));
             default -> sql(type, "$1", carrier);
         };

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.internal.sql.value.Values;
 import dev.minilake.sql.DataType;
@@ -46,7 +47,7 @@ final class CarrierJson {
             return null;
         } else if (type.kind() == Kind.MAP) {
             Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-            DataType entryType = Carrier.entryType(type);
+            DataType entryType = Exprs.entryType(type);
             while (in.nextToken() != JsonToken.END_ARRAY) {
                 List<?> entry = readMembers(in, entryType);
                 map.put(entry.get(0), entry.get(1));
@@ -91,7 +92,7 @@ final class CarrierJson {
             List<?> entries = map.entrySet().stream()
                     .map(e -> Arrays.asList(e.getKey(), e.getValue()))
                     .toList();
-            write(out, entries, DataType.array(Carrier.entryType(type)));
+            write(out, entries, DataType.array(Exprs.entryType(type)));
         } else if (value instanceof List<?> list) {
             writeMembers(out, list, type);
         } else if (value instanceof Boolean flag) {

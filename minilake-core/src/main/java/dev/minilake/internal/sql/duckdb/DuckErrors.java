@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Turns DuckDB's errors into Databricks'. DuckDB's own words, about SQL that the user never wrote, become the cause.
+ * Turns DuckDB's errors into Databricks'. DuckDB's own, about SQL that the user never wrote, is kept as suppressed.
  */
 public final class DuckErrors {
     /** The class of an error that running the statement again may avoid. */

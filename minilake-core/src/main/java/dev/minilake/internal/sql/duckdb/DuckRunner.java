@@ -39,11 +39,6 @@ public final class DuckRunner implements AutoCloseable {
         return writer.exprs().write(expr);
     }
 
-    /** From now on, writes a column that no plan produces as {@code sql}: a column of an UPDATE's table, say. */
-    public void name(Expr.Column column, String sql) {
-        writer.exprs().name(column, sql);
-    }
-
     public DuckRows query(Plan plan) {
         List<Expr.Column> output = plan.output();
         List<Expr> packed = output.stream()

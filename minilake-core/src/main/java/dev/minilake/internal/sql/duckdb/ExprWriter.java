@@ -10,9 +10,7 @@ import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Kind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -25,7 +23,7 @@ final class ExprWriter {
 
     private final Function<Plan, String> queries;
     private final Function<Expr.Java, String> javaCalls;
-    private final Map<Integer, String> columnNames = new HashMap<>();
+
     private int lastBinding;
 
     /** {@code javaCalls} gives the start of a call, up to the end of its first argument. */
@@ -34,13 +32,9 @@ final class ExprWriter {
         this.javaCalls = javaCalls;
     }
 
-    void name(Expr.Column column, String sql) {
-        columnNames.put(column.id(), sql);
-    }
-
     String write(Expr expr) {
         if (expr instanceof Expr.Column column) {
-            return columnNames.getOrDefault(column.id(), "c" + column.id());
+            return "c" + column.id();
         } else if (expr instanceof Expr.Literal literal) {
             return literal(literal);
         } else if (expr instanceof Expr.Native sql) {

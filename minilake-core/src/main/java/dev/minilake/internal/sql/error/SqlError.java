@@ -49,6 +49,11 @@ public final class SqlError extends MiniLakeException {
         return "`" + name.replace("`", "``") + "`";
     }
 
+    /** Text as a string constant of Databricks SQL. */
+    public static String literal(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
+    }
+
     /** This error at {@code where}, unless it already points at something more exact. */
     public SqlError at(Position where) {
         return position.line() > 0 || where.line() == 0 ? this : new SqlError(errorClass, detail, where);

@@ -259,10 +259,12 @@ public final class Exprs {
 
     /** A map as an array of structs with the fields {@code key} and {@code value}. */
     public static Expr entries(Expr map) {
-        DataType type = map.type();
-        DataType entry =
-                DataType.struct(List.of(new Field("key", type.keyType()), new Field("value", type.valueType())));
-        return exact(DataType.array(entry), "map_entries($1)", map);
+        return exact(DataType.array(entryType(map.type())), "map_entries($1)", map);
+    }
+
+    /** The struct that stands for one entry of a map. */
+    public static DataType entryType(DataType map) {
+        return DataType.struct(List.of(new Field("key", map.keyType()), new Field("value", map.valueType())));
     }
 
     /** The reverse of {@link #entries}, for any struct of two fields. */

@@ -98,8 +98,7 @@ public final class DeltaDescriptions {
                 .with(
                         "partitionColumns",
                         entry.partitionColumns().stream().map(TableColumn::name).toList())
-                .merge(Doc.of(
-                        "clusteringColumns", entry.details().texts("cluster_by"), "properties", entry.properties()));
+                .merge(Doc.of("clusteringColumns", entry.clustering(), "properties", entry.properties()));
         if (DeltaTables.isDelta(entry)) {
             DeltaTable table = DeltaReads.open(context, entry, "DESCRIBE DETAIL");
             Snapshot snapshot = table.snapshot();

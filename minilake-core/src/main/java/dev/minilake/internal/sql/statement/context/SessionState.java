@@ -41,6 +41,11 @@ public record SessionState(
         return name == null ? UTC : DateTimes.zone(name);
     }
 
+    /** Whether every statement that writes evolves the schema. */
+    public boolean autoMerges() {
+        return Boolean.parseBoolean(settings.get(AUTO_MERGE));
+    }
+
     /** The temporary views, or the temporary functions. */
     public Map<String, Entry> temporary(Kind kind) {
         return kind == Kind.TABLE ? views : kind == Kind.FUNCTION ? functions : Map.of();

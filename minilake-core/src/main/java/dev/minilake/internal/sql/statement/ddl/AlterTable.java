@@ -151,7 +151,7 @@ final class AlterTable {
                     "DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN",
                     "Dropping partition columns (%s) is not allowed.",
                     column.name());
-        } else if (top && TableDefinitions.clustering(table).contains(column.name())) {
+        } else if (top && table.clustering().contains(column.name())) {
             throw SqlError.of(
                     "DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN",
                     "Dropping clustering columns (%s) is not allowed.",
@@ -173,7 +173,7 @@ final class AlterTable {
         }
         inner.setField(position, new Field(to, field.type(), field.nullable(), field.comment()));
         if (inner.equals(shape)) {
-            List<String> clustering = new ArrayList<>(TableDefinitions.clustering(table));
+            List<String> clustering = new ArrayList<>(table.clustering());
             table = Constraints.follow(table, field.name(), to).withColumns(shape.columns);
             if (Collections.replaceAll(clustering, field.name(), to)) {
                 table = TableDefinitions.clusterBy(table, clustering, false);

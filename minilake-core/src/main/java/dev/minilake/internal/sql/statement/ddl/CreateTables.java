@@ -97,7 +97,7 @@ final class CreateTables {
             }
             Entry copy = draft.withColumns(columns)
                     .withProperties(source.properties())
-                    .withDetail("cluster_by", TableDefinitions.clustering(source));
+                    .withClustering(source.clustering());
             add(
                     create.mode(),
                     define(context.storages().placed(copy, DeltaTables.isDelta(source)), create.clauses(), List.of()),
@@ -124,7 +124,7 @@ final class CreateTables {
                             .map(column -> column.withTags(Map.of()))
                             .toList())
                     .withProperties(original.properties())
-                    .withDetail("cluster_by", TableDefinitions.clustering(original))
+                    .withClustering(original.clustering())
                     .with("comment", original.comment());
             copy = TableDefinitions.withProperties(copy, create.clauses().properties());
             if (source instanceof DeltaTable table) {

@@ -1,9 +1,9 @@
 package dev.minilake.internal.sql.statement.ddl;
 
-import dev.minilake.Doc;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.TableColumn;
+import dev.minilake.internal.delta.DeltaTables;
 import dev.minilake.internal.sql.analyzer.Scope;
 import dev.minilake.internal.sql.ast.ColumnDefinition;
 import dev.minilake.internal.sql.ast.Sourced;
@@ -54,10 +54,6 @@ final class TableDefinitions {
         return table.column(name).orElseThrow(() -> RowBuilder.unresolved(List.of(name), table.fields()));
     }
 
-    static List<String> clustering(Entry table) {
-        return table.details().texts("cluster_by");
-    }
-
     /** Clustering changes no answer, so it is only recorded; clients read it from a property. */
     static Entry clusterBy(Entry table, List<String> names, boolean auto) {
         List<String> columns = names.stream()
@@ -68,10 +64,9 @@ final class TableDefinitions {
                     "SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED",
                     "Cannot specify both CLUSTER BY and PARTITIONED BY.");
         }
-        String json = Doc.of("", columns.stream().map(List::of).toList()).toJson();
-        return table.withDetail("cluster_by", columns)
-                .withProperty(
-                        CLUSTERING, columns.isEmpty() ? null : json.substring("{\"\":".length(), json.length() - 1))
+        String json = DeltaTables.json(columns.stream().map(List::of).toList());
+        return table.withClustering(columns)
+                .withProperty(CLUSTERING, columns.isEmpty() ? null : json)
                 .withProperty("clusterByAuto", auto ? "true" : null);
     }
 

@@ -75,7 +75,7 @@ public final class Views {
                             .toString());
         }
         StringJoiner with = new StringJoiner(", ", " WITH (", ")").setEmptyValue("");
-        options.forEach((key, value) -> with.add(literal(key) + " = " + literal(value)));
+        options.forEach((key, value) -> with.add(SqlError.literal(key) + " = " + SqlError.literal(value)));
         String text = "SELECT * FROM " + SqlError.quote(List.of(create.format(), path)) + with;
         Creation.inSession(
                 context,
@@ -92,10 +92,6 @@ public final class Views {
                 .findFirst()
                 .map(options::get)
                 .orElse(null);
-    }
-
-    private static String literal(String text) {
-        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
 
     /** The entry as a view of {@code query}, with the given column names or else the query's. */

@@ -21,7 +21,6 @@ import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.statement.context.Context;
 import dev.minilake.internal.sql.statement.context.FileReads;
 import dev.minilake.internal.sql.statement.context.Listing;
-import dev.minilake.internal.sql.statement.context.SessionState;
 import dev.minilake.internal.sql.types.Casts;
 import dev.minilake.internal.sql.value.Types;
 import dev.minilake.sql.DataType;
@@ -135,8 +134,8 @@ final class CopyInto {
 
     /** By name nothing is cast, and a new column needs {@code mergeSchema}. */
     private void requireFit(Entry table, List<Field> source) {
-        boolean evolves = copyOptions.flag("mergeSchema", false)
-                || Boolean.parseBoolean(context.state().settings().get(SessionState.AUTO_MERGE));
+        boolean evolves =
+                copyOptions.flag("mergeSchema", false) || context.state().autoMerges();
         List<String> added = new ArrayList<>();
         compare(List.of(), DataType.struct(table.fields()), DataType.struct(source), added);
         if (!added.isEmpty() && !evolves) {

@@ -38,7 +38,7 @@ final class Inserts {
     private final Map<Integer, Expr> fixed = new LinkedHashMap<>();
 
     Inserts(Target given, DataStatement.Insert insert) {
-        this.evolves = insert.schemaEvolution() || given.autoMerges();
+        this.evolves = insert.schemaEvolution() || given.context.state().autoMerges();
         this.target = evolves ? SchemaEvolution.evolve(given, SchemaEvolution.written(given, insert)) : given;
         this.analyzer = target.context.analyzer();
         this.rows = target.rows;

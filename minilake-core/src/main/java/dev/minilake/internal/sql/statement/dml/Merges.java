@@ -37,7 +37,7 @@ final class Merges {
     private final Expr.Column inSource;
 
     Merges(Target given, DataStatement.Merge merge) {
-        this.evolves = merge.schemaEvolution() || given.autoMerges();
+        this.evolves = merge.schemaEvolution() || given.context.state().autoMerges();
         this.target = evolves ? SchemaEvolution.evolve(given, SchemaEvolution.written(given.context, merge)) : given;
         this.analyzer = target.context.analyzer();
         this.merge = merge;

@@ -99,9 +99,7 @@ final class SchemaEvolution {
         } else if (type.kind() == DataType.Kind.ARRAY) {
             return Exprs.transform(value, element -> fill(element, type.elementType(), null));
         } else if (type.kind() == DataType.Kind.MAP) {
-            DataType entry =
-                    DataType.struct(List.of(new Field("key", type.keyType()), new Field("value", type.valueType())));
-            return Exprs.fromEntries(fill(Exprs.entries(value), DataType.array(entry), null));
+            return Exprs.fromEntries(fill(Exprs.entries(value), DataType.array(Exprs.entryType(type)), null));
         } else if (type.kind() != DataType.Kind.STRUCT) {
             return value;
         }

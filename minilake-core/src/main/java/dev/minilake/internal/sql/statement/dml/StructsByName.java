@@ -60,8 +60,6 @@ final class StructsByName {
         if (!Types.contains(target, type -> type.kind() == DataType.Kind.STRUCT)) {
             return value;
         }
-        DataType entry =
-                DataType.struct(List.of(new Field("key", target.keyType()), new Field("value", target.valueType())));
-        return Exprs.fromEntries(arrange(Exprs.entries(value), DataType.array(entry), column));
+        return Exprs.fromEntries(arrange(Exprs.entries(value), DataType.array(Exprs.entryType(target)), column));
     }
 }

@@ -16,7 +16,6 @@ import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.session.Cursor;
 import dev.minilake.internal.sql.statement.context.Context;
-import dev.minilake.internal.sql.statement.context.SessionState;
 import dev.minilake.sql.DataType;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,11 +78,6 @@ final class Target {
     /** This target once its table has more columns. */
     Target on(StoredTable evolved) {
         return new Target(context, evolved, qualifier);
-    }
-
-    /** Whether the session makes every statement evolve the schema. */
-    boolean autoMerges() {
-        return Boolean.parseBoolean(context.state().settings().get(SessionState.AUTO_MERGE));
     }
 
     List<String> qualifier() {

@@ -39,7 +39,7 @@ final class CreateText {
         table.doc().findText("data_source_format").ifPresent(format -> text.add("USING " + ObjectName.fold(format)));
         List<String> partitions =
                 table.partitionColumns().stream().map(TableColumn::name).toList();
-        List<String> clustering = table.details().texts("cluster_by");
+        List<String> clustering = table.clustering();
         if (!partitions.isEmpty()) {
             text.add("PARTITIONED BY (" + join(partitions, ", ") + ")");
         } else if (!clustering.isEmpty()) {
@@ -47,15 +47,16 @@ final class CreateText {
         } else if (table.properties().containsKey("clusterByAuto")) {
             text.add("CLUSTER BY AUTO");
         }
-        table.doc().findText("comment").ifPresent(comment -> text.add("COMMENT " + string(comment)));
+        table.doc().findText("comment").ifPresent(comment -> text.add("COMMENT " + SqlError.literal(comment)));
         if ("EXTERNAL".equals(table.tableType())) {
-            text.add("LOCATION " + string(table.doc().text("storage_location")));
+            text.add("LOCATION " + SqlError.literal(table.doc().text("storage_location")));
         }
         List<String> properties = new TreeMap<>(table.properties())
                 .entrySet().stream()
                         .filter(property -> !IMPLIED.contains(property.getKey())
                                 && !property.getKey().startsWith(Entry.CHECK_PREFIX))
-                        .map(property -> string(property.getKey()) + " = " + string(property.getValue()))
+                        .map(property ->
+                                SqlError.literal(property.getKey()) + " = " + SqlError.literal(property.getValue()))
                         .toList();
         if (!properties.isEmpty()) {
             text.add("TBLPROPERTIES" + block(properties));
@@ -77,7 +78,7 @@ final class CreateText {
                                 + " AS IDENTITY (START WITH " + identity.start() + " INCREMENT BY " + identity.step()
                                 + ")")
                         .orElse("")
-                + (field.comment() == null ? "" : " COMMENT " + string(field.comment()));
+                + (field.comment() == null ? "" : " COMMENT " + SqlError.literal(field.comment()));
     }
 
     private static String block(List<String> lines) {
@@ -86,9 +87,5 @@ final class CreateText {
 
     private static String join(List<String> names, String separator) {
         return names.stream().map(TypeJson::quoteIfNeeded).collect(Collectors.joining(separator));
-    }
-
-    private static String string(String text) {
-        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
 }

@@ -60,7 +60,9 @@ final class TableDescription {
         section(
                 listing,
                 "# Clustering Information",
-                clustering().stream().flatMap(c -> table.column(c).stream()).toList());
+                table.clustering().stream()
+                        .flatMap(c -> table.column(c).stream())
+                        .toList());
         if (describe.extended() && !Lookup.isTemporary(table)) {
             listing.add("", "", "").add("# Detailed Table Information", "", "");
             facts().forEach((name, value) -> listing.add(name, value, ""));
@@ -140,7 +142,7 @@ final class TableDescription {
                 .withOptional("schema_name", doc.get("schema_name"))
                 .with("columns", columns)
                 .withOptional("partition_columns", partitions.isEmpty() ? null : partitions)
-                .withOptional("clustering_columns", clustering().isEmpty() ? null : clustering())
+                .withOptional("clustering_columns", table.clustering().isEmpty() ? null : table.clustering())
                 .with("type", table.tableType())
                 .withOptional("provider", provider())
                 .withOptional("comment", table.comment())
@@ -211,10 +213,6 @@ final class TableDescription {
             columns.forEach(column -> listing.add(
                     column.name(), TypeJson.text(column.type()), column.field().comment()));
         }
-    }
-
-    private List<String> clustering() {
-        return table.details().texts("cluster_by");
     }
 
     private Instant created() {
