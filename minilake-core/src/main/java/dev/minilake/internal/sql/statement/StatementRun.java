@@ -137,6 +137,11 @@ final class StatementRun implements Execution {
             return rows.isLive() ? step(started, next) : rows.next();
         }
 
+        @Override
+        public boolean isLive() {
+            return rows.isLive();
+        }
+
         /** Closing the operation's connection closes the result too. */
         @Override
         public void close() {
