@@ -136,4 +136,28 @@ class DeltaWriteTest extends TableFixture {
                 .containsExactly("80,80");
         assertThat(rows("SELECT n FROM t WHERE writer = -1")).containsExactly("16");
     }
+
+    @Test
+    void mergeAddsNoColumnForTheNameOfAFieldOrOfTheTable() {
+        create("id INT, home STRUCT<city: STRING>", "");
+        run("INSERT INTO t VALUES (1, struct('Bern'))");
+        String merge = "MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1 AS id, 'Rome' AS city, 2 AS t, 3 AS n) s"
+                + " ON t.id = s.id WHEN MATCHED THEN UPDATE SET ";
+
+        run(merge + "home.city = s.city, t.id = s.t, main.default.t.n = s.n");
+
+        assertThat(rows("SHOW COLUMNS IN t")).containsExactly("id", "home", "n");
+        assertThat(rows("SELECT id, home.city, n FROM t")).containsExactly("2,Rome,3");
+    }
+
+    @Test
+    void mergeRefusesToLeaveOutAField() {
+        create("id INT, home STRUCT<city: STRING, zip: INT>", "");
+
+        for (String verb : List.of("MERGE", "MERGE WITH SCHEMA EVOLUTION")) {
+            assertFails(
+                    verb + " INTO t USING t s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * EXCEPT (home.zip)",
+                    "UNSUPPORTED_FEATURE.MINILAKE");
+        }
+    }
 }

@@ -38,7 +38,7 @@ final class Merges {
 
     Merges(Target given, DataStatement.Merge merge) {
         this.evolves = merge.schemaEvolution() || given.context.state().autoMerges();
-        this.target = evolves ? SchemaEvolution.evolve(given, SchemaEvolution.written(given.context, merge)) : given;
+        this.target = evolves ? SchemaEvolution.evolve(given, SchemaEvolution.written(given, merge)) : given;
         this.analyzer = target.context.analyzer();
         this.merge = merge;
         this.clauses = merge.clauses();
@@ -119,13 +119,7 @@ final class Merges {
         if (!clause.star()) {
             return set.setAll(clause.assignments(), scope(clause.match()));
         }
-        List<Integer> except = clause.except().stream()
-                .filter(name -> !evolves
-                        || target.rows.find(analyzer.name(name)
-                                        .get(analyzer.name(name).size() - 1))
-                                >= 0)
-                .map(name -> target.rows.position(set.path(analyzer.name(name)).get(0)))
-                .toList();
+        List<Integer> except = clause.except().stream().map(this::excepted).toList();
         for (int i = 0; i < target.columns.size(); i++) {
             TableColumn column = target.rows.column(i);
             boolean offered = source.scope().columns().stream().anyMatch(entry -> column.isNamed(entry.name()));
@@ -148,6 +142,17 @@ final class Merges {
             set.set(List.of(column.name()), analyzer.expression(value, source.scope()));
         }
         return set;
+    }
+
+    /** The position of a column that a star leaves out; -1 for one of the source's that the table then does not get. */
+    private int excepted(Name name) {
+        List<String> path = evolves ? target.unqualified(name) : target.path(name);
+        int position = target.rows.find(path.get(0));
+        if (position >= 0 && path.size() > 1) {
+            throw SqlError.unsupported("a struct's field in the EXCEPT of a MERGE")
+                    .at(name.position());
+        }
+        return position >= 0 ? position : target.rows.find(path.get(path.size() - 1));
     }
 
     private Expr pick(Expr.Column chosen, List<List<Expr>> outcomes, int position) {

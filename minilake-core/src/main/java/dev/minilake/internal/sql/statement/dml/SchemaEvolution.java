@@ -7,7 +7,6 @@ import dev.minilake.internal.catalog.TableRules;
 import dev.minilake.internal.delta.DeltaTable;
 import dev.minilake.internal.sql.analyzer.Scope;
 import dev.minilake.internal.sql.ast.DataStatement;
-import dev.minilake.internal.sql.ast.Name;
 import dev.minilake.internal.sql.ast.QueryBody;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
@@ -26,14 +25,15 @@ final class SchemaEvolution {
     private SchemaEvolution() {}
 
     /** The source's columns that a MERGE writes: all for a star, and those assigned under their own names. */
-    static List<Field> written(Context context, DataStatement.Merge merge) {
+    static List<Field> written(Target target, DataStatement.Merge merge) {
         List<Scope.Entry> source =
-                context.analyzer().relation(merge.source()).scope().columns();
+                target.context.analyzer().relation(merge.source()).scope().columns();
         return source.stream()
                 .filter(column -> merge.clauses().stream()
                         .anyMatch(clause -> clause.star()
-                                ? clause.except().stream().noneMatch(name -> names(context, name, column))
-                                : clause.assignments().stream().anyMatch(set -> names(context, set.column(), column))))
+                                ? clause.except().stream().noneMatch(name -> ends(target.unqualified(name), column))
+                                : clause.assignments().stream()
+                                        .anyMatch(set -> begins(target.unqualified(set.column()), column))))
                 .map(column -> new Field(column.name(), column.column().type()))
                 .toList();
     }
@@ -139,7 +139,11 @@ final class SchemaEvolution {
         return DataType.struct(fields);
     }
 
-    private static boolean names(Context context, Name name, Scope.Entry column) {
-        return context.analyzer().name(name).stream().limit(2).anyMatch(column.name()::equalsIgnoreCase);
+    private static boolean begins(List<String> path, Scope.Entry column) {
+        return column.name().equalsIgnoreCase(path.get(0));
+    }
+
+    private static boolean ends(List<String> path, Scope.Entry column) {
+        return column.name().equalsIgnoreCase(path.get(path.size() - 1));
     }
 }

@@ -37,7 +37,7 @@ final class SetClause {
     SetClause setAll(List<DataStatement.Assignment> assignments, Scope scope) {
         for (DataStatement.Assignment assignment : assignments) {
             try {
-                List<String> path = path(target.context.analyzer().name(assignment.column()));
+                List<String> path = target.path(assignment.column());
                 boolean standard = path.size() == 1 && RowBuilder.isDefault(assignment.value());
                 set(path, standard ? null : target.context.analyzer().expression(assignment.value(), scope));
             } catch (SqlError e) {
@@ -96,22 +96,6 @@ final class SetClause {
                         || target.rows.column(i).generatedSql().isPresent())
                 .boxed()
                 .toList();
-    }
-
-    /** The name without the table's qualifier. */
-    List<String> path(List<String> name) {
-        List<String> qualifier = new ObjectName(target.qualifier()).parts();
-        for (int length = Math.min(qualifier.size(), name.size() - 1); length > 0; length--) {
-            List<String> ending = qualifier.subList(qualifier.size() - length, qualifier.size());
-            if (new ObjectName(name.subList(0, length)).parts().equals(ending)
-                    && target.rows.find(name.get(length)) >= 0) {
-                return name.subList(length, name.size());
-            }
-        }
-        if (target.rows.find(name.get(0)) < 0) {
-            throw RowBuilder.unresolved(name, target.entry().fields());
-        }
-        return name;
     }
 
     private Expr replace(Expr whole, DataType type, List<String> path, Expr value, String column) {

@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.statement.dml;
 
 import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableStorage.Change;
 import dev.minilake.internal.catalog.TableStorage.Counts;
@@ -80,8 +81,27 @@ final class Target {
         return new Target(context, evolved, qualifier);
     }
 
-    List<String> qualifier() {
-        return qualifier;
+    /** A column and the fields below it, without the table's qualifier. The column need not exist. */
+    List<String> unqualified(Name written) {
+        List<String> name = context.analyzer().name(written);
+        List<String> own = new ObjectName(qualifier).parts();
+        for (int length = Math.min(own.size(), name.size() - 1); length > 0; length--) {
+            List<String> ending = own.subList(own.size() - length, own.size());
+            if (new ObjectName(name.subList(0, length)).parts().equals(ending)
+                    && (rows.find(name.get(length)) >= 0 || rows.find(name.get(0)) < 0)) {
+                return name.subList(length, name.size());
+            }
+        }
+        return name;
+    }
+
+    /** As {@link #unqualified}, for a column that must exist. */
+    List<String> path(Name written) {
+        List<String> path = unqualified(written);
+        if (rows.find(path.get(0)) < 0) {
+            throw RowBuilder.unresolved(context.analyzer().name(written), entry().fields());
+        }
+        return path;
     }
 
     /** The table's rows: {@link #columns}, then {@link #rowId}. */
