@@ -51,6 +51,7 @@ public final class FileSource {
     private final int skipped;
     private final List<Field> partitions;
     private final List<Field> columns;
+    private final List<Field> inferred;
     private @Nullable String rows;
 
     /** Without a {@code schema}, the columns are inferred, and then those in {@code hints} take their types. */
@@ -69,7 +70,8 @@ public final class FileSource {
                 : found;
         this.skipped = found.size() - files.size();
         this.partitions = partitions(files, options);
-        List<Field> all = new ArrayList<>(schema.isEmpty() ? format.infer(files) : schema);
+        this.inferred = schema.isEmpty() ? format.infer(files) : List.of();
+        List<Field> all = new ArrayList<>(schema.isEmpty() ? inferred : schema);
         if (!all.isEmpty()) {
             partitions.stream()
                     .filter(column -> Columns.find(all, column.name()) < 0)
@@ -164,8 +166,10 @@ public final class FileSource {
 
     /** DuckDB text for a FROM clause; with {@code metadata}, {@link SourceFile#METADATA} is one more column. */
     public String scan(boolean metadata) {
+        // The folder's value wins over a column of its name in the files, but CSV must still count that column.
         List<Field> stored = columns.stream()
-                .filter(column -> Columns.find(partitions, column.name()) < 0)
+                .filter(column -> Columns.find(partitions, column.name()) < 0
+                        || (format instanceof CsvFormat && Columns.find(inferred, column.name()) >= 0))
                 .toList();
         if (rows == null) {
             rows = files.isEmpty()
@@ -209,7 +213,7 @@ public final class FileSource {
     }
 
     private @Nullable Object partitionValue(SourceFile file, String name, DataType type) {
-        String text = file.partition().get(name);
+        String text = file.partitionValue(name);
         Object value = new ValueCasts(options.zone(), true).cast(text, DataType.STRING, type);
         if (value == null && text != null) {
             throw file.unreadable(
@@ -240,7 +244,7 @@ public final class FileSource {
                 .map(name -> new Field(
                         name,
                         files.stream()
-                                .map(file -> file.partition().get(name))
+                                .map(file -> file.partitionValue(name))
                                 .filter(Objects::nonNull)
                                 .map(text -> partitionType(text, plain))
                                 .reduce((a, b) -> Schemas.merge(a, b, DataType.STRING))

@@ -46,6 +46,16 @@ public record SourceFile(Location location, long size, Instant modified, Map<Str
         return String.valueOf(path().getFileName());
     }
 
+    /** The value that a folder gives to a column, whose name ignores case. */
+    @Nullable
+    String partitionValue(String column) {
+        return partition.keySet().stream()
+                .filter(column::equalsIgnoreCase)
+                .findFirst()
+                .map(partition::get)
+                .orElse(null);
+    }
+
     List<Object> metadata() {
         return List.of(location.text(), name(), size, 0L, size, modified);
     }

@@ -68,4 +68,12 @@ class ExternalTablesTest extends FilesFixture {
         assertFails(
                 "CREATE TABLE d LOCATION '$/d' AS SELECT 1 AS n; SELECT * FROM parquet.`$/d`", "DELTA_INVALID_FORMAT");
     }
+
+    @Test
+    void aFolderNamesItsPartitionColumnInAnyCase() throws IOException {
+        write("t/YEAR=2024/a.csv", "1");
+        run("CREATE TABLE t (id INT, year INT) USING csv PARTITIONED BY (year) LOCATION '$/t'");
+
+        assertThat(rows("TABLE t")).containsExactly("1,2024");
+    }
 }

@@ -148,4 +148,13 @@ class ReadFilesTest extends FilesFixture {
             }
         }
     }
+
+    @Test
+    void aColumnThatIsInTheFileAndInItsFolderShiftsNoOther() throws IOException {
+        write("t/year=2024/a.csv", "id,year,city\n1,1999,Bern\n");
+
+        assertThat(rows("SELECT id, year, city FROM read_files('$/t')")).containsExactly("1,2024,Bern");
+        assertThat(rows("SELECT id, year, city FROM csv.`$/t` WITH (header = 'true')"))
+                .containsExactly("1,2024,Bern");
+    }
 }
