@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Maps every location that users can name to disk. Resolving creates nothing. */
 public final class Locations {
@@ -103,8 +104,8 @@ public final class Locations {
     }
 
     private Location schemeless(String path, boolean volumesAllowed) {
-        // A project may really live in such a folder, as on an external disk of a Mac.
-        boolean local = allowedRoots.stream()
+        // A project or the lake itself may really live in such a folder, as on an external disk of a Mac.
+        boolean local = Stream.concat(allowedRoots.stream(), Stream.of(files))
                 .anyMatch(root ->
                         root.getNameCount() > 1 && below(root.toString(), path).isPresent());
         if (local) {
@@ -119,7 +120,6 @@ public final class Locations {
         return below("/dbfs", path)
                 .map(rest -> dbfs("/" + rest, volumesAllowed))
                 .or(() -> below(DATA, path)
-                        .filter(rest -> below(files.toString(), path).isEmpty())
                         .map(rest -> Location.top(DATA, files.resolve("data")).child(rest)))
                 .orElseGet(() -> local(path));
     }
