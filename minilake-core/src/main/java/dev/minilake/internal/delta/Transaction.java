@@ -13,7 +13,10 @@ import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.sql.duckdb.DuckErrors;
 import dev.minilake.internal.sql.error.SqlError;
 import dev.minilake.internal.store.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -98,6 +101,7 @@ final class Transaction implements AutoCloseable {
         List<DataFile> files = new DataWriter(this, ChangeFeed.storedFields(metadata), "_change_data/").write(rows);
         files.forEach(file -> others.add(
                 Doc.of("cdc", file.doc().only("path", "partitionValues", "size").with("dataChange", false))));
+        files.forEach(file -> stamp(file.onDisk(log)));
         metric("numAddedChangeFiles", files.size());
     }
 
@@ -189,6 +193,15 @@ final class Transaction implements AutoCloseable {
     @Override
     public void close() {
         written.forEach(Disk::delete);
+    }
+
+    /** No snapshot lists a file of the change data feed, so VACUUM knows its age only from the file's own time. */
+    private void stamp(Path file) {
+        try {
+            Files.setLastModifiedTime(file, FileTime.fromMillis(time));
+        } catch (IOException e) {
+            throw Disk.failure("write", file, e);
+        }
     }
 
     private boolean redefines() {
