@@ -10,6 +10,7 @@ import dev.minilake.internal.catalog.TableRules;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.delta.DeltaTable;
 import dev.minilake.internal.delta.DeltaTables;
+import dev.minilake.internal.location.Location;
 import dev.minilake.internal.sql.analyzer.Result;
 import dev.minilake.internal.sql.ast.Constraint;
 import dev.minilake.internal.sql.ast.Name;
@@ -167,16 +168,28 @@ final class CreateTables {
                 .draft(Kind.TABLE, name, Doc.of("table_type", "MANAGED", "data_source_format", format));
         String location = location(clauses);
         if (location != null) {
-            return draft.with("table_type", "EXTERNAL")
-                    .with(
-                            "storage_location",
-                            context.locations().resolve(location).text());
+            Location place = context.locations().resolve(location);
+            old.ifPresent(replaced -> requireOutside(replaced, place));
+            return draft.with("table_type", "EXTERNAL").with("storage_location", place.text());
         } else if (old.filter(DeltaTables::isDelta).isPresent()) {
             return DeltaTables.managedAt(draft, old.get().doc().text("storage_location"))
                     .with("table_type", old.get().tableType());
         }
         return context.storages()
                 .placed(draft, clauses.format() != null || DeltaTables.asksForDelta(clauses.properties()));
+    }
+
+    /** The folder of a managed table is deleted with it, and would take the files of its successor along. */
+    private void requireOutside(Entry replaced, Location place) {
+        if ("MANAGED".equals(replaced.tableType())
+                && DeltaTables.isDelta(replaced)
+                && place.path().startsWith(context.delta().location(replaced).path())) {
+            throw SqlError.of(
+                    "INVALID_PARAMETER_VALUE.LOCATION_OVERLAP",
+                    "The location %s overlaps with the managed storage of %s.",
+                    place,
+                    replaced.name().quoted());
+        }
     }
 
     private static @Nullable String location(Clauses clauses) {
