@@ -14,10 +14,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kills a durable lake in the middle of its work, {@code -Dminilake.rounds} times. */
+@Tag("load")
 class CrashIT {
     @AutoClose("shutdownNow")
     final ExecutorService threads = Executors.newCachedThreadPool();

@@ -12,10 +12,12 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A server with a heap of 256 MB. With {@code -Dminilake.full} the sizes are ten million rows and 2 GiB. */
+@Tag("load")
 class SmallHeapIT {
     private static final boolean FULL = Boolean.getBoolean("minilake.full");
 
