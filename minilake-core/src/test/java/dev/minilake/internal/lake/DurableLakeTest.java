@@ -167,6 +167,7 @@ class DurableLakeTest {
         return new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
+                        "--enable-native-access=ALL-UNNAMED",
                         "-Djava.io.tmpdir=" + childTemp,
                         "-cp",
                         System.getProperty("java.class.path"),

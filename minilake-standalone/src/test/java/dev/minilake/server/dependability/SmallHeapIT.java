@@ -30,14 +30,25 @@ class SmallHeapIT {
         long bytes = FULL ? 2L << 30 : 300 << 20;
         try (ServerProcess server = ServerProcess.start(folder, "256m")) {
             Http http = server.http();
-            Doc reply = http.sql(
-                    "SELECT id, repeat('x', 300) FROM range(" + rows + ")",
-                    "format",
-                    "CSV",
-                    "disposition",
-                    "EXTERNAL_LINKS",
-                    "wait_timeout",
-                    "50s");
+            Doc reply = http.post(
+                    "/api/2.0/sql/statements",
+                    Doc.of(
+                                    "statement",
+                                    "SELECT id, repeat('x', 300) FROM range(" + rows + ")",
+                                    "format",
+                                    "CSV",
+                                    "disposition",
+                                    "EXTERNAL_LINKS")
+                            .with(
+                                    "warehouse_id",
+                                    http.get("/api/2.0/sql/warehouses")
+                                            .docs("warehouses")
+                                            .get(0)
+                                            .text("id")));
+            while (reply.text("status", "state").matches("PENDING|RUNNING")) {
+                Thread.sleep(200);
+                reply = http.get("/api/2.0/sql/statements/" + reply.text("statement_id"));
+            }
             long lines = 0;
             for (Doc chunk : reply.docs("manifest", "chunks")) {
                 Doc links = http.get("/api/2.0/sql/statements/" + reply.text("statement_id") + "/result/chunks/"
