@@ -1,12 +1,8 @@
 package dev.minilake.servlet;
 
-import dev.minilake.Doc;
 import dev.minilake.sql.DataType;
 import dev.minilake.warehouse.ResultChunk;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The formats that a chunk is downloaded in. */
 enum ChunkFormat {
@@ -24,24 +20,12 @@ enum ChunkFormat {
         return valueOf(chunk.format());
     }
 
-    static List<List<@Nullable String>> dataArray(ResultChunk chunk) {
-        List<List<@Nullable String>> rows = new ArrayList<>(chunk.rowCount());
-        chunk.textRows().forEach(rows::add);
-        return rows;
-    }
-
     byte[] encode(ResultChunk chunk) {
         return switch (this) {
-            case JSON_ARRAY -> json(chunk).getBytes(StandardCharsets.UTF_8);
+            case JSON_ARRAY -> JsonRows.array(chunk);
             case CSV -> csv(chunk).getBytes(StandardCharsets.UTF_8);
             case ARROW_STREAM -> ArrowStream.encode(chunk.columns(), chunk.timeZone(), chunk.rows());
         };
-    }
-
-    private static String json(ResultChunk chunk) {
-        // A Doc writes only objects, so the array is cut out of one.
-        String object = Doc.of("rows", dataArray(chunk)).toJson();
-        return object.substring(object.indexOf('['), object.length() - 1);
     }
 
     private static String csv(ResultChunk chunk) {

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.function.UnaryOperator;
 
 /** Statement Execution, and the downloads that stand in for its presigned links. */
 final class StatementRoutes {
@@ -34,11 +35,11 @@ final class StatementRoutes {
     static void add(Routes routes, Statements statements, LakeClock clock) {
         StatementRoutes results = new StatementRoutes(statements, clock);
         routes.service("sql_statements", STATEMENTS)
-                .post("", call -> results.withFirstChunk(statements.execute(call.body()), call))
-                .get("/{id}", call -> results.withFirstChunk(statements.get(call.path("id")), call))
-                .get(
+                .on("POST", "", call -> results.withFirstChunk(statements.execute(call.body()), call))
+                .on("GET", "/{id}", call -> results.withFirstChunk(statements.get(call.path("id")), call))
+                .on("GET",
                         "/{id}/result/chunks/{chunk_index}",
-                        call -> results.chunk(call.path("id"), call.pathNumber("chunk_index"), call))
+                        call -> results.chunk(call.path("id"), call.pathNumber("chunk_index"), call, doc -> doc))
                 .get(
                         "/{id}/status",
                         call -> statements.get(call.path("id")).doc().doc("status"))
@@ -47,14 +48,15 @@ final class StatementRoutes {
         routes.service("sql_statements", DOWNLOADS).on("GET", "/{id}/{chunk_index}", results::download);
     }
 
-    private Doc withFirstChunk(Statement statement, Call call) {
+    private Reply withFirstChunk(Statement statement, Call call) {
         if (!statement.state().equals("SUCCEEDED")) {
-            return statement.doc();
+            return Reply.json(statement.doc());
         }
-        return statement.doc().with("result", statement.chunkCount() == 0 ? Doc.EMPTY : chunk(statement.id(), 0, call));
+        UnaryOperator<Doc> envelope = result -> statement.doc().without("result").with("result", result);
+        return statement.chunkCount() == 0 ? Reply.json(envelope.apply(Doc.EMPTY)) : chunk(statement.id(), 0, call, envelope);
     }
 
-    private Doc chunk(String id, long index, Call call) {
+    private Reply chunk(String id, long index, Call call, UnaryOperator<Doc> envelope) {
         ResultChunk chunk = statements.chunk(id, index);
         Doc doc = Doc.of("chunk_index", index, "row_offset", chunk.rowOffset(), "row_count", chunk.rowCount());
         if (!chunk.isLast()) {
@@ -64,8 +66,14 @@ final class StatementRoutes {
                             call.mountPoint() + STATEMENTS + "/" + id + "/result/chunks/" + (index + 1));
         }
         if (chunk.disposition().equals("INLINE")) {
-            return doc.with("data_array", ChunkFormat.dataArray(chunk));
+            Doc empty = envelope.apply(doc.with("data_array", List.of()));
+            return Reply.bytes(ChunkFormat.JSON_ARRAY.contentType, JsonRows.within(empty, chunk));
         }
+        return Reply.json(envelope.apply(linked(id, chunk, doc, call)));
+    }
+
+    private Doc linked(String id, ResultChunk chunk, Doc doc, Call call) {
+        int index = chunk.index();
         long expiry = clock.now().plus(LINK_LIFETIME).getEpochSecond();
         byte[] bytes = ChunkFormat.of(chunk).encode(chunk);
         if (chunk.disposition().equals("INLINE_OR_EXTERNAL_LINKS")

@@ -6,9 +6,10 @@ import dev.minilake.sql.DataType;
 import dev.minilake.warehouse.ResultChunk;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.NoSuchElementException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A chunk whose rows are unpacked as they are read. */
@@ -34,12 +35,12 @@ record PackedChunk(
 
     @Override
     public Iterable<List<@Nullable Object>> rows() {
-        return () -> unpack().iterator();
+        return () -> unpack(row -> row);
     }
 
     @Override
     public Iterable<List<@Nullable String>> textRows() {
-        return () -> unpack().map(this::spell).iterator();
+        return () -> unpack(this::spell);
     }
 
     @Override
@@ -47,9 +48,26 @@ record PackedChunk(
         return "ResultChunk[" + index + ", " + rowCount + " rows]";
     }
 
-    private Stream<List<@Nullable Object>> unpack() {
+    // The iterator of a stream is much slower.
+    private <T> Iterator<T> unpack(Function<List<@Nullable Object>, T> shape) {
         RowDecoder decoder = new RowDecoder(bytes);
-        return IntStream.range(0, rowCount).mapToObj(i -> decoder.readRow(columns));
+        return new Iterator<>() {
+            private int left = rowCount;
+
+            @Override
+            public boolean hasNext() {
+                return left > 0;
+            }
+
+            @Override
+            public T next() {
+                if (left == 0) {
+                    throw new NoSuchElementException();
+                }
+                left--;
+                return shape.apply(decoder.readRow(columns));
+            }
+        };
     }
 
     private List<@Nullable String> spell(List<@Nullable Object> row) {
