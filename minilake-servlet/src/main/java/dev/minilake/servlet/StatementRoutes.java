@@ -37,7 +37,8 @@ final class StatementRoutes {
         routes.service("sql_statements", STATEMENTS)
                 .on("POST", "", call -> results.withFirstChunk(statements.execute(call.body()), call))
                 .on("GET", "/{id}", call -> results.withFirstChunk(statements.get(call.path("id")), call))
-                .on("GET",
+                .on(
+                        "GET",
                         "/{id}/result/chunks/{chunk_index}",
                         call -> results.chunk(call.path("id"), call.pathNumber("chunk_index"), call, doc -> doc))
                 .get(
@@ -52,8 +53,11 @@ final class StatementRoutes {
         if (!statement.state().equals("SUCCEEDED")) {
             return Reply.json(statement.doc());
         }
-        UnaryOperator<Doc> envelope = result -> statement.doc().without("result").with("result", result);
-        return statement.chunkCount() == 0 ? Reply.json(envelope.apply(Doc.EMPTY)) : chunk(statement.id(), 0, call, envelope);
+        UnaryOperator<Doc> envelope =
+                result -> statement.doc().without("result").with("result", result);
+        return statement.chunkCount() == 0
+                ? Reply.json(envelope.apply(Doc.EMPTY))
+                : chunk(statement.id(), 0, call, envelope);
     }
 
     private Reply chunk(String id, long index, Call call, UnaryOperator<Doc> envelope) {
