@@ -1,6 +1,7 @@
 package dev.minilake.internal.jobs;
 
 import dev.minilake.Doc;
+import dev.minilake.MiniLakeException;
 import dev.minilake.internal.base.disk.Disk;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -25,8 +26,18 @@ record FileArrivalRule(Trigger trigger, TaskFiles files) implements TriggerRule 
         files.require(url, false, true);
         List<String> names = new ArrayList<>();
         collect(files.locate(url), "", names);
-        boolean arrived = !first && !new HashSet<>(state.texts(NAMES)).containsAll(names);
+        boolean arrived = (!first || state.has(NAMES)) && !new HashSet<>(state.texts(NAMES)).containsAll(names);
         return (arrived ? state.with(ARRIVED, true).with(CHANGED_AT, now) : state).with(NAMES, names);
+    }
+
+    @Override
+    public Doc noteAbsent(Doc state) {
+        try {
+            files.require(trigger.settings().text("url"), false, true);
+            return state;
+        } catch (MiniLakeException e) {
+            return e.errorCode().name().matches(".*(NOT_FOUND|DOES_NOT_EXIST)") ? state.with(NAMES, List.of()) : state;
+        }
     }
 
     private static void collect(Path path, String name, List<String> names) {

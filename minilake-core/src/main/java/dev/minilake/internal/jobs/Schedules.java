@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /** Starts the runs of scheduled jobs. The lake's clock may jump, so it is looked at often rather than waited on. */
 final class Schedules {
@@ -44,6 +45,11 @@ final class Schedules {
                 .equals("PAUSED");
     }
 
+    /** Earlier releases stored schedules with a condition, which must not be taken to hold. */
+    static boolean isHeldBack(Doc settings) {
+        return settings.has(Trigger.SCHEDULE, Trigger.SQL_CONDITION) && !isPaused(settings.doc(Trigger.SCHEDULE));
+    }
+
     static Optional<Instant> next(Doc schedule, Instant after) {
         return new Cron(schedule.text("quartz_cron_expression")).next(after, zone(schedule));
     }
@@ -59,6 +65,11 @@ final class Schedules {
     /** Follows the schedule in a job's settings from now on, if they have one. */
     synchronized void follow(long jobId, Doc settings) {
         byJob.remove(jobId);
+        if (isHeldBack(settings)) {
+            LoggerFactory.getLogger(Schedules.class)
+                    .warn("The schedule of job {} starts no run: {}", jobId, Trigger.NOT_EVALUATED);
+            return;
+        }
         settings.findDoc("schedule")
                 .filter(schedule -> !isPaused(schedule))
                 .ifPresent(schedule -> plan(jobId, new Cron(schedule.text("quartz_cron_expression")), zone(schedule)));

@@ -1,9 +1,11 @@
 package dev.minilake.internal.jobs;
 
 import dev.minilake.Doc;
+import dev.minilake.MiniLakeException;
 import dev.minilake.internal.statement.SqlService;
 import dev.minilake.internal.statement.TableCommits;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -29,7 +31,7 @@ record TableUpdateRule(Trigger trigger, SqlService sql) implements TriggerRule {
             if (commits.newest().isPresent()) {
                 table = table.with("version", commits.newest().get().version())
                         .with("time", commits.newest().get().time());
-                if (!first) {
+                if (!first || state.has(TABLES, name)) {
                     updated.add(name);
                     next = next.with(CHANGED_AT, now);
                 }
@@ -37,6 +39,21 @@ record TableUpdateRule(Trigger trigger, SqlService sql) implements TriggerRule {
             tables = tables.with(name, table);
         }
         return next.with(TABLES, tables).with(UPDATED, List.copyOf(updated));
+    }
+
+    @Override
+    public Doc noteAbsent(Doc state) {
+        Doc tables = state.findDoc(TABLES).orElse(Doc.EMPTY);
+        for (String name : trigger.tables()) {
+            try {
+                sql.commitsAfter(name, Doc.EMPTY);
+            } catch (MiniLakeException e) {
+                tables = e.errorClass().equals(Optional.of("TABLE_OR_VIEW_NOT_FOUND"))
+                        ? tables.with(name, Doc.EMPTY)
+                        : tables;
+            }
+        }
+        return state.with(TABLES, tables);
     }
 
     @Override

@@ -22,6 +22,8 @@ record Trigger(String kind, Doc settings, Doc whole) {
     static final String CONTINUOUS = "continuous";
     static final String PERIODIC = "periodic";
     static final String SCHEDULE = "schedule";
+    static final String SQL_CONDITION = "sql_condition";
+    static final String NOT_EVALUATED = "MiniLake evaluates no model, job_completion or sql_condition.";
     private static final List<String> KINDS =
             List.of(FILE_ARRIVAL, TABLE_UPDATE, CONTINUOUS, PERIODIC, SCHEDULE, "model", "job_completion");
     private static final int MOST_TRIGGERS = 10;
@@ -58,8 +60,8 @@ record Trigger(String kind, Doc settings, Doc whole) {
         List<Doc> all = new ArrayList<>(of(job).stream().map(Trigger::whole).toList());
         Stream.of("trigger", SCHEDULE).forEach(field -> job.findDoc(field).ifPresent(all::add));
         for (Doc whole : all) {
-            for (String field : List.of("model", "job_completion", "sql_condition")) {
-                if (whole.has(field) && !Schedules.isPaused(whole)) {
+            for (String field : List.of("model", "job_completion", SQL_CONDITION)) {
+                if ((whole.has(field) || whole.has(SCHEDULE, field)) && !Schedules.isPaused(whole)) {
                     throw new MiniLakeException(
                             ErrorCode.NOT_IMPLEMENTED,
                             "MiniLake does not evaluate '" + field

@@ -12,8 +12,13 @@ interface TriggerRule {
     /** The {@code trigger} of the runs that it starts. */
     String runType();
 
-    /** The state with what has happened since. What a {@code first} look finds is no news. */
+    /** The state with what has happened since. What the {@code first} look that succeeds finds is no news. */
     Doc look(Doc state, long now, boolean first);
+
+    /** Until a look succeeds: notes what does not exist yet, since all of that will be news. */
+    default Doc noteAbsent(Doc state) {
+        return state;
+    }
 
     boolean isDue(Doc state, long now);
 

@@ -23,6 +23,8 @@ final class Triggers {
     private static final Duration LOOK_EVERY = Duration.ofMillis(200);
     private static final int REST_PER_WORK = 10;
     private static final String FAILURE = "failure";
+    // Marks the state of a trigger until a look succeeds, since only that tells what was there already.
+    private static final String BLIND = "blind";
 
     /** What triggers need of the jobs. */
     interface Target {
@@ -136,8 +138,9 @@ final class Triggers {
     private Doc evaluate(Job job, Trigger trigger) {
         long now = clock.millis();
         Doc state = state(job, trigger);
-        boolean first = state.isEmpty();
-        state = state.with("watches", watched(trigger)).withDefault(TriggerRule.CHANGED_AT, now);
+        state = (state.isEmpty() ? Doc.of(BLIND, true) : state)
+                .with("watches", watched(trigger))
+                .withDefault(TriggerRule.CHANGED_AT, now);
         for (String time : List.of(TriggerRule.CHANGED_AT, TriggerRule.FIRED_AT)) {
             // The clock may have been set back.
             state = state.withOptional(
@@ -146,10 +149,12 @@ final class Triggers {
         }
         try {
             TriggerRule rule = rule(job, trigger)
-                    .orElseThrow(() -> new MiniLakeException(
-                            ErrorCode.NOT_IMPLEMENTED,
-                            "MiniLake evaluates no model, job_completion or sql_condition."));
-            state = look(job, rule, state, first).without(FAILURE);
+                    .orElseThrow(() -> new MiniLakeException(ErrorCode.NOT_IMPLEMENTED, Trigger.NOT_EVALUATED));
+            if (state.has(BLIND)) {
+                Doc unseen = state;
+                state = access.as(access.runner(job), () -> rule.noteAbsent(unseen));
+            }
+            state = look(job, rule, state).without(FAILURE, BLIND);
             if (rule.isDue(state, now) && (rule.queues() || jobs.hasRoom(job.id()))) {
                 jobs.start(
                         Doc.of(
@@ -175,8 +180,8 @@ final class Triggers {
     }
 
     /** A trigger sees what the job's runs may. */
-    private Doc look(Job job, TriggerRule rule, Doc state, boolean first) {
-        return access.as(access.runner(job), () -> rule.look(state, clock.millis(), first));
+    private Doc look(Job job, TriggerRule rule, Doc state) {
+        return access.as(access.runner(job), () -> rule.look(state, clock.millis(), state.has(BLIND)));
     }
 
     /** Empty for a trigger that is new or paused. */
@@ -204,7 +209,11 @@ final class Triggers {
             case Trigger.CONTINUOUS -> new ContinuousRule(() -> jobs.newestRun(job.id()));
             default -> null;
         };
-        return Optional.ofNullable(trigger.whole().has("sql_condition") ? null : rule);
+        return Optional.ofNullable(
+                trigger.whole().has(Trigger.SQL_CONDITION)
+                                || trigger.whole().has(Trigger.SCHEDULE, Trigger.SQL_CONDITION)
+                        ? null
+                        : rule);
     }
 
     /** The facts for a run that no trigger started, so that the job's references still have values. */
@@ -239,7 +248,9 @@ final class Triggers {
             details.add(Doc.of("state", shown, "history", history));
         }
         if (details.isEmpty()) {
-            return Doc.EMPTY;
+            return Schedules.isHeldBack(job.settings())
+                    ? Doc.of("trigger_history", Doc.of("last_failed", Doc.of("description", Trigger.NOT_EVALUATED)))
+                    : Doc.EMPTY;
         } else if (!job.settings().docs("triggers").isEmpty()) {
             return Doc.of("trigger_details", details);
         }

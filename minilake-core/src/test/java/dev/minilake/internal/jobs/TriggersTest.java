@@ -10,6 +10,8 @@ import dev.minilake.jobs.Run;
 import dev.minilake.jobs.Task;
 import dev.minilake.junit.WithMiniLake;
 import dev.minilake.testing.Fault;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -305,5 +308,82 @@ class TriggersTest {
                     lake.jobs().runNow(job);
                     assertThat(echoes(job)).containsExactly("x");
                 });
+    }
+
+    @Test
+    void whatTheFirstLookThatSucceedsFindsIsNoNews() {
+        try (MiniLake enforced = MiniLake.builder().auth(Auth.ENFORCE).start()) {
+            lake = enforced;
+            echo(enforced);
+            lake.sql().execute("CREATE SCHEMA hidden");
+            lake.sql().execute("CREATE VOLUME hidden.landing");
+            lake.sql().execute("CREATE TABLE hidden.t AS SELECT 1 AS id");
+            String folder = "/Volumes/main/hidden/landing/";
+            lake.files().write(folder + "old.csv", "1");
+            lake.identity().createUser("ana");
+            List<Long> jobs = Stream.of(
+                            Doc.of("file_arrival", Doc.of("url", folder)),
+                            Doc.of("table_update", Doc.of("table_names", List.of("main.hidden.t"))))
+                    .map(trigger -> lake.jobs()
+                            .create(settings("trigger", trigger, "x").with("run_as", Doc.of("user_name", "ana")))
+                            .id())
+                    .toList();
+            assertThat(jobs).allMatch(job -> lake.jobs().triggerState(job).has("trigger_history", "last_failed"));
+
+            lake.sql().execute("GRANT ALL PRIVILEGES ON CATALOG main TO ana");
+            assertThat(jobs).flatMap(this::echoes).isEmpty();
+
+            lake.files().write(folder + "new.csv", "2");
+            lake.sql().execute("INSERT INTO hidden.t VALUES (2)");
+            assertThat(jobs).flatMap(this::echoes).containsExactly("x", "x");
+        }
+    }
+
+    @Test
+    void onlyWhatDidNotExistAtTheFirstLookIsNews() {
+        lake.sql().execute("CREATE TABLE old AS SELECT 1 AS n");
+        long tables = job(
+                "table_update",
+                Doc.of("table_names", List.of("main.default.old", "main.default.later")),
+                "{{job.trigger.table_update.updated_tables}}");
+        long files = job("file_arrival", Doc.of("url", "/Volumes/main/default/later/"), "x");
+
+        lake.sql().execute("CREATE TABLE later AS SELECT 1 AS n");
+        lake.sql().execute("CREATE VOLUME later");
+        lake.files().write("/Volumes/main/default/later/a.csv", "1");
+        assertThat(echoes(tables)).singleElement().asString().contains("later").doesNotContain("old");
+        assertThat(echoes(files)).containsExactly("x");
+    }
+
+    @Test
+    void aConditionThatAnEarlierReleaseStoredIsNotTakenToHold(@TempDir Path folder) throws IOException {
+        Doc nightly = Doc.of(
+                "quartz_cron_expression",
+                "0 0 0 * * ?",
+                "timezone_id",
+                "UTC",
+                "later_condition",
+                Doc.of("sql_query_id", "q"));
+        Doc daily = Doc.of(
+                "periodic", Doc.of("interval", 1, "unit", "DAYS"), "later_condition", Doc.of("sql_query_id", "q"));
+        List<Long> jobs;
+        try (MiniLake first = MiniLake.builder().dataDirectory(folder).start()) {
+            jobs = Stream.of(
+                            settings("schedule", nightly, "x"),
+                            settings("trigger", daily, "x"),
+                            settings("triggers", List.of(Doc.of("schedule", nightly)), "x"))
+                    .map(settings -> first.jobs().create(settings).id())
+                    .toList();
+        }
+        Path journal = folder.resolve("resources.jsonl");
+        Files.writeString(journal, Files.readString(journal).replace("later_condition", "sql_condition"));
+
+        try (MiniLake again = MiniLake.builder().dataDirectory(folder).start()) {
+            again.clock().advance(Duration.ofDays(2));
+            for (long job : jobs) {
+                assertThat(again.jobs().listRuns(job)).isEmpty();
+                assertThat(again.jobs().triggerState(job).toJson()).contains("last_failed", "sql_condition");
+            }
+        }
     }
 }
