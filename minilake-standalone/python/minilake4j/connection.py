@@ -40,6 +40,8 @@ class Connection:
         kind = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
         # As the console's, these calls meet no faults on requests and stay out of the journal's requests.
         headers = {"Authorization": f"Bearer {self.token}", "X-MiniLake-Console": "1"}
+        # Without this, Statement Execution cuts timestamps to milliseconds, as Databricks does.
+        headers["X-MiniLake-Microseconds"] = "1"
         with closing(kind(address.netloc)) as connection:
             connection.request(method, address.path + path + (f"?{urlencode(query)}" if query else ""), body, headers)
             response = connection.getresponse()

@@ -75,6 +75,13 @@ def test_a_udf_runs_in_this_python(spark):
     assert spark.range(1).select(udf(lambda: __import__("sys").prefix)()).first()[0] == sys.prefix
 
 
+def test_timestamps_keep_their_microseconds(lake):
+    moment = datetime(2030, 1, 2, 3, 4, 5, 123456, timezone.utc)
+    assert lake.sql("SELECT :at, CAST(:at AS TIMESTAMP_NTZ), array(:at)", at=moment) == [
+        (moment, moment.replace(tzinfo=None), ["2030-01-02T03:04:05.123456Z"])
+    ]
+
+
 def test_values_keep_their_types(lake):
     values = (1, 1.5, True, "é'", Decimal("0.10"), date(2030, 1, 2), datetime(2030, 1, 2, 3, tzinfo=timezone.utc), None)
     named = {f"p{i}": value for i, value in enumerate(values)}

@@ -36,4 +36,7 @@ public interface ResultChunk {
 
     /** The rows, with each cell spelled as in {@code JSON_ARRAY}. */
     Iterable<List<@Nullable String>> textRows();
+
+    /** As {@link #textRows}, but timestamps have their microseconds, which {@code JSON_ARRAY} cuts off. */
+    Iterable<List<@Nullable String>> exactTextRows();
 }

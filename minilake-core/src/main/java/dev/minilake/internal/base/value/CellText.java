@@ -20,12 +20,28 @@ import org.jspecify.annotations.Nullable;
 
 /** A value as the Statement Execution API spells it in {@code JSON_ARRAY} and {@code CSV}. */
 public final class CellText {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("'T'HH:mm:ss.SSS", Locale.ROOT);
+    private static final DateTimeFormatter MILLIS = DateTimeFormatter.ofPattern("'T'HH:mm:ss.SSS", Locale.ROOT);
+    private static final DateTimeFormatter MICROS = DateTimeFormatter.ofPattern("'T'HH:mm:ss.SSSSSS", Locale.ROOT);
 
-    private CellText() {}
+    private final ZoneId zone;
+    private final DateTimeFormatter timeOfDay;
+
+    private CellText(ZoneId zone, DateTimeFormatter timeOfDay) {
+        this.zone = zone;
+        this.timeOfDay = timeOfDay;
+    }
 
     /** Timestamps are shown in {@code zone}; arrays, maps and structs as JSON whose leaves are strings. */
     public static String of(Object value, DataType type, ZoneId zone) {
+        return new CellText(zone, MILLIS).spell(value, type);
+    }
+
+    /** As {@link #of}, without cutting timestamps to milliseconds. */
+    public static String exact(Object value, DataType type, ZoneId zone) {
+        return new CellText(zone, MICROS).spell(value, type);
+    }
+
+    private String spell(Object value, DataType type) {
         return switch (type.kind()) {
             case DECIMAL -> ((BigDecimal) value).toPlainString();
             case BINARY -> Base64.getEncoder().encodeToString((byte[]) value);
@@ -39,18 +55,18 @@ public final class CellText {
             case DAY_TIME_INTERVAL -> Intervals.format((Duration) value, type);
             case ARRAY, MAP, STRUCT -> {
                 StringBuilder json = new StringBuilder();
-                appendJson(value, type, zone, json);
+                appendJson(value, type, json);
                 yield json.toString();
             }
             default -> value.toString();
         };
     }
 
-    private static String timestamp(LocalDateTime time) {
-        return DateTimes.format(time.toLocalDate()) + TIME.format(time);
+    private String timestamp(LocalDateTime time) {
+        return DateTimes.format(time.toLocalDate()) + timeOfDay.format(time);
     }
 
-    private static void appendJson(@Nullable Object value, DataType type, ZoneId zone, StringBuilder json) {
+    private void appendJson(@Nullable Object value, DataType type, StringBuilder json) {
         if (value == null) {
             json.append("null");
             return;
@@ -60,15 +76,15 @@ public final class CellText {
                 json.append('[');
                 for (Object element : (List<?>) value) {
                     separate(json);
-                    appendJson(element, type.elementType(), zone, json);
+                    appendJson(element, type.elementType(), json);
                 }
                 json.append(']');
             }
             case MAP -> {
                 json.append('{');
                 ((Map<?, ?>) value).forEach((key, mapped) -> {
-                    appendName(of(key, type.keyType(), zone), json);
-                    appendJson(mapped, type.valueType(), zone, json);
+                    appendName(spell(key, type.keyType()), json);
+                    appendJson(mapped, type.valueType(), json);
                 });
                 json.append('}');
             }
@@ -77,11 +93,11 @@ public final class CellText {
                 Iterator<?> values = ((List<?>) value).iterator();
                 for (DataType.Field field : type.fields()) {
                     appendName(field.name(), json);
-                    appendJson(values.next(), field.type(), zone, json);
+                    appendJson(values.next(), field.type(), json);
                 }
                 json.append('}');
             }
-            default -> appendString(of(value, type, zone), json);
+            default -> appendString(spell(value, type), json);
         }
     }
 

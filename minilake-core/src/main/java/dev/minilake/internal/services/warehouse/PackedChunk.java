@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,12 @@ record PackedChunk(
 
     @Override
     public Iterable<List<@Nullable String>> textRows() {
-        return () -> unpack(this::spell);
+        return () -> unpack(row -> spell(row, (value, type) -> CellText.of(value, type, timeZone)));
+    }
+
+    @Override
+    public Iterable<List<@Nullable String>> exactTextRows() {
+        return () -> unpack(row -> spell(row, (value, type) -> CellText.exact(value, type, timeZone)));
     }
 
     @Override
@@ -70,11 +76,11 @@ record PackedChunk(
         };
     }
 
-    private List<@Nullable String> spell(List<@Nullable Object> row) {
+    private List<@Nullable String> spell(List<@Nullable Object> row, BiFunction<Object, DataType, String> text) {
         List<@Nullable String> cells = new ArrayList<>(row.size());
         for (int i = 0; i < row.size(); i++) {
             Object value = row.get(i);
-            cells.add(value == null ? null : CellText.of(value, columns.get(i).type(), timeZone));
+            cells.add(value == null ? null : text.apply(value, columns.get(i).type()));
         }
         return cells;
     }

@@ -27,6 +27,8 @@ import java.util.function.UnaryOperator;
 final class StatementRoutes {
     private static final String STATEMENTS = "/api/2.0/sql/statements";
     private static final String DOWNLOADS = "/_minilake/results";
+    // The Python package sends this header, to get inline timestamps whole.
+    private static final String MICROSECONDS = "X-MiniLake-Microseconds";
     private static final Duration LINK_LIFETIME = Duration.ofMinutes(15);
 
     private static final int MOST_ATTACHED_BYTES = 1 << 20;
@@ -109,7 +111,10 @@ final class StatementRoutes {
         }
         if (chunk.disposition().equals("INLINE")) {
             Doc empty = envelope.apply(doc.with("data_array", List.of()));
-            return Reply.bytes(ChunkFormat.JSON_ARRAY.contentType, JsonRows.within(empty, chunk));
+            boolean exact = call.request().getHeader(MICROSECONDS) != null;
+            return Reply.bytes(
+                    ChunkFormat.JSON_ARRAY.contentType,
+                    JsonRows.within(empty, exact ? chunk.exactTextRows() : chunk.textRows()));
         }
         return Reply.json(envelope.apply(linked(id, chunk, doc, call)));
     }

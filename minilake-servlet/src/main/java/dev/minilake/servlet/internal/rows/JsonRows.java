@@ -11,20 +11,20 @@ public final class JsonRows {
     private JsonRows() {}
 
     static byte[] array(ResultChunk chunk) {
-        return between("[", chunk, "]");
+        return between("[", chunk.textRows(), "]");
     }
 
     /** Writes {@code envelope}, whose last value at any depth is an empty array, with the rows in that array. */
-    public static byte[] within(Doc envelope, ResultChunk chunk) {
+    public static byte[] within(Doc envelope, Iterable<List<@Nullable String>> rows) {
         String json = envelope.toJson();
         int end = json.lastIndexOf(']');
-        return between(json.substring(0, end), chunk, json.substring(end));
+        return between(json.substring(0, end), rows, json.substring(end));
     }
 
-    private static byte[] between(String before, ResultChunk chunk, String after) {
+    private static byte[] between(String before, Iterable<List<@Nullable String>> rows, String after) {
         StringBuilder out = new StringBuilder(before);
         String rowStart = "[";
-        for (List<@Nullable String> row : chunk.textRows()) {
+        for (List<@Nullable String> row : rows) {
             out.append(rowStart);
             for (int i = 0; i < row.size(); i++) {
                 append(row.get(i), i == 0 ? out : out.append(','));
