@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import decimal
 import io
+import json
 import sys
 from pathlib import Path
 
@@ -21,9 +22,9 @@ NAMES |= {"datetime": datetime, "decimal": decimal, "pd": pd, "pa": pa}
 
 
 def spell(kind, nullable=False):
-    """A type, with a question mark on each part that may be NULL."""
+    """A type, with a question mark on each part that may be NULL, and the metadata that users gave its fields."""
     if isinstance(kind, T.StructType):
-        text = "<" + ", ".join(f"{field.name}: {spell(field.dataType, field.nullable)}" for field in kind) + ">"
+        text = "<" + ", ".join(map(spell_field, kind)) + ">"
     elif isinstance(kind, T.ArrayType):
         text = f"[{spell(kind.elementType, kind.containsNull)}]"
     elif isinstance(kind, T.MapType):
@@ -31,6 +32,12 @@ def spell(kind, nullable=False):
     else:
         text = kind.simpleString()
     return text + "?" * nullable
+
+
+def spell_field(field):
+    own = {key: value for key, value in field.metadata.items() if not key.startswith("__")}
+    metadata = " " + json.dumps(own, sort_keys=True) if own else ""
+    return f"{field.name}: {spell(field.dataType, field.nullable)}{metadata}"
 
 
 def answer(code, scope, ordered):

@@ -5,6 +5,7 @@ import gzip
 import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
+from pyspark.sql import types as T
 
 ROWS = [(3, "c", "x"), (1, 'a,"b', None), (2, None, "y z:1")]
 
@@ -106,6 +107,28 @@ def test_tables_take_every_mode(spark, df):
     assert spark.read.table("t@v1").count() == 2
     assert history(spark, "t") == ["CREATE TABLE AS SELECT", "CREATE OR REPLACE TABLE AS SELECT", "WRITE", "WRITE"]
     assert spark.table("t").schema["s"].metadata == {"comment": "text", "k": 1}
+
+
+def test_nested_fields_keep_their_metadata_in_tables(spark):
+    def frame(*names):
+        inner = T.StructType([T.StructField(name, T.IntegerType(), metadata={"of": name}) for name in names])
+        kinds = {"s": inner, "xs": T.ArrayType(inner), "m": T.MapType(T.StringType(), inner)}
+        value = tuple(range(len(names)))
+        schema = T.StructType([T.StructField(name, kind) for name, kind in kinds.items()])
+        return spark.createDataFrame([(value, [value], {"k": value})], schema)
+
+    frame("a").write.option("delta.columnMapping.mode", "name").saveAsTable("t")
+    assert spark.table("t").schema == frame("a").schema
+    frame("a", "b").write.saveAsTable("t", mode="append", mergeSchema=True)
+    spark.sql("CREATE TABLE copied AS SELECT * FROM t")
+    spark.sql("CREATE VIEW shown AS SELECT * FROM t")
+    for name in ("t", "copied", "shown"):
+        assert spark.table(name).schema == frame("a", "b").schema
+    assert spark.read.table("t@v0").schema == frame("a").schema
+
+    spark.sql("ALTER TABLE t RENAME COLUMN s.a TO c")
+    spark.sql("ALTER TABLE t ALTER COLUMN s.c COMMENT 'renamed'")
+    assert spark.table("t").select("s.c").schema["c"].metadata == {"of": "a", "comment": "renamed"}
 
 
 def test_a_transaction_version_is_written_once(spark, df):

@@ -1,5 +1,6 @@
 package dev.minilake.sql;
 
+import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import java.util.List;
@@ -12,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * A Databricks SQL type. {@link #toString()} spells it as SQL does: {@code DECIMAL(10,2)}, {@code
  * ARRAY<INT>}.
  *
- * <p>Types are equal if they have the same shape and field names. Whether their parts may be NULL, the comments of
- * fields, and the collations of strings do not count.
+ * <p>Types are equal if they have the same shape and field names. Whether their parts may be NULL, the comments and
+ * metadata of fields, and the collations of strings do not count.
  */
 public final class DataType {
     /** The families of types, each with the Java class of its values. Releases may add kinds. */
@@ -76,15 +77,45 @@ public final class DataType {
         SECOND
     }
 
-    /** A field of a struct, or a column of a result. */
+    /**
+     * A field of a struct, or a column of a result.
+     *
+     * @param metadata what Spark's {@code StructField} has beside the comment
+     */
     public record Field(
             String name,
             DataType type,
             boolean nullable,
-            @Nullable String comment) {
+            @Nullable String comment,
+            Doc metadata) {
         /** A nullable field without a comment. */
         public Field(String name, DataType type) {
             this(name, type, true, null);
+        }
+
+        /** A field without metadata. */
+        public Field(String name, DataType type, boolean nullable, @Nullable String comment) {
+            this(name, type, nullable, comment, Doc.EMPTY);
+        }
+
+        /** This field under another name. */
+        public Field withName(String other) {
+            return new Field(other, type, nullable, comment, metadata);
+        }
+
+        /** This field with another type. */
+        public Field withType(DataType other) {
+            return new Field(name, other, nullable, comment, metadata);
+        }
+
+        /** This field, which may or may not be NULL. */
+        public Field withNullable(boolean other) {
+            return new Field(name, type, other, comment, metadata);
+        }
+
+        /** This field with another comment, or none. */
+        public Field withComment(@Nullable String other) {
+            return new Field(name, type, nullable, other, metadata);
         }
     }
 

@@ -25,8 +25,12 @@ public record TableColumn(Field field, Doc metadata, Doc info) {
     public record Identity(
             boolean always, long start, long step, @Nullable Long last) {}
 
+    /** The field's metadata becomes the column's, apart from what made another table compute it. */
     public static TableColumn of(Field field) {
-        return new TableColumn(field, Doc.EMPTY, Doc.EMPTY);
+        return new TableColumn(
+                new Field(field.name(), field.type(), field.nullable(), field.comment()),
+                usersOwn(field.metadata()),
+                Doc.EMPTY);
     }
 
     /** A column's metadata without its comment, and without what a table keeps there for itself. */
@@ -58,6 +62,11 @@ public record TableColumn(Field field, Doc metadata, Doc info) {
                         "nullable", field.nullable()))
                 .withOptional("type_interval_type", interval ? type.toString().substring("INTERVAL ".length()) : null)
                 .withOptional("comment", field.comment());
+    }
+
+    /** The field with the metadata that a DataFrame shows. */
+    public Field described() {
+        return new Field(name(), type(), field.nullable(), field.comment(), usersOwn(metadata));
     }
 
     public String name() {

@@ -4,6 +4,7 @@ import dev.minilake.Doc;
 import dev.minilake.ErrorCode;
 import dev.minilake.MiniLakeException;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
@@ -46,11 +47,12 @@ public final class TypeJson {
                         "type",
                         "struct",
                         "fields",
-                        type.fields().stream().map(f -> write(f, Doc.EMPTY)).toList());
+                        type.fields().stream().map(f -> write(f, f.metadata())).toList());
             default -> text(type);
         };
     }
 
+    /** A column, whose metadata the caller keeps beside it. */
     public static Field readField(Doc field) {
         return new Field(
                 field.text("name"),
@@ -77,8 +79,10 @@ public final class TypeJson {
                 if (!doc.has("fields")) {
                     throw unknown("struct without fields");
                 }
-                yield DataType.struct(
-                        doc.docs("fields").stream().map(TypeJson::readField).toList());
+                yield DataType.struct(doc.docs("fields").stream()
+                        .map(field -> FieldMetadata.on(
+                                readField(field), field.findDoc("metadata").orElse(Doc.EMPTY)))
+                        .toList());
             }
             case "udt" -> throw SqlError.unsupported("user-defined types");
             default -> throw unknown(doc.text("type"));

@@ -98,20 +98,19 @@ public final class Types {
         };
     }
 
-    /** Two types of one shape as one, with the first's names. {@code nullable} says which parts can be NULL. */
+    /** Two types of one shape as one, with the first's names. A struct keeps its fields' metadata only if both agree on it. {@code nullable} says which parts can be NULL. */
     public static DataType merged(DataType left, DataType right, BinaryOperator<Boolean> nullable) {
         if (!isNested(left) || left == right || left.kind() != right.kind()) {
             return left;
         }
         List<Field> others = parts(right);
         List<Field> parts = new ArrayList<>();
-        for (Field part : parts(left)) {
+        boolean agreed = FieldMetadata.agree(parts(left), others);
+        for (Field own : parts(left)) {
+            Field part = agreed ? own : new Field(own.name(), own.type(), own.nullable(), null);
             Field other = others.get(parts.size());
-            parts.add(new Field(
-                    part.name(),
-                    merged(part.type(), other.type(), nullable),
-                    nullable.apply(part.nullable(), other.nullable()),
-                    part.comment()));
+            parts.add(part.withType(merged(part.type(), other.type(), nullable))
+                    .withNullable(nullable.apply(part.nullable(), other.nullable())));
         }
         return withParts(left, parts);
     }
@@ -139,9 +138,7 @@ public final class Types {
     /** The type with each of its {@link #children} replaced; {@code change} gets their positions too. */
     public static DataType mapChildren(DataType type, BiFunction<Integer, DataType, DataType> change) {
         List<Field> parts = new ArrayList<>();
-        parts(type)
-                .forEach(part -> parts.add(new Field(
-                        part.name(), change.apply(parts.size(), part.type()), part.nullable(), part.comment())));
+        parts(type).forEach(part -> parts.add(part.withType(change.apply(parts.size(), part.type()))));
         return withParts(type, parts);
     }
 
@@ -150,18 +147,20 @@ public final class Types {
                 type, t -> t.kind() == Kind.MAP || t.kind() == Kind.VARIANT || t.kind() == Kind.CALENDAR_INTERVAL);
     }
 
-    /** As {@link #inQueries}, where every part can be NULL and no field has a comment. */
+    /** As {@link #inQueries}, where every part can be NULL. */
     public static DataType plain(DataType type) {
         return switch (type.kind()) {
             case CHAR, VARCHAR -> DataType.STRING;
             case ARRAY -> DataType.array(plain(type.elementType()));
             case MAP -> DataType.map(plain(type.keyType()), plain(type.valueType()));
             case STRUCT ->
-                DataType.struct(type.fields().stream()
-                        .map(field -> new Field(field.name(), plain(field.type())))
-                        .toList());
+                DataType.struct(type.fields().stream().map(Types::plain).toList());
             default -> type;
         };
+    }
+
+    public static Field plain(Field field) {
+        return field.withType(plain(field.type())).withNullable(true);
     }
 
     /** The type as {@code typeof} and DESCRIBE spell it: {@code struct<a:int,b:decimal(10,2)>}. */

@@ -1,8 +1,8 @@
 package dev.minilake.internal.sql.analyzer;
 
-import dev.minilake.Doc;
 import dev.minilake.internal.base.error.Position;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameStep;
 import dev.minilake.internal.sql.ast.Relation;
@@ -30,16 +30,12 @@ public final class AnalyzedFrame implements FrameStep.Supplied {
         return from;
     }
 
-    /** The columns, each with the comment that its metadata holds. */
+    /** The columns, each with its metadata. */
     public List<Field> columns() {
         return from.scope().columns().stream()
-                .map(entry -> new Field(
-                        entry.name(),
-                        entry.column().type(),
-                        entry.column().nullable(),
-                        context.analysis().lineage.metadata(entry.column()).get("comment") instanceof String comment
-                                ? comment
-                                : null))
+                .map(entry -> FieldMetadata.on(
+                        entry.column().typing().named(entry.name()),
+                        context.analysis().lineage.metadata(entry.column())))
                 .toList();
     }
 
@@ -50,13 +46,6 @@ public final class AnalyzedFrame implements FrameStep.Supplied {
 
     public List<String> names() {
         return from.scope().names();
-    }
-
-    /** The metadata of the column at an index. */
-    public Doc metadata(int index) {
-        return context.analysis()
-                .lineage
-                .metadata(from.scope().columns().get(index).column());
     }
 
     /** The column at an index, for a step that reads this frame. */
@@ -70,6 +59,16 @@ public final class AnalyzedFrame implements FrameStep.Supplied {
             return !context.expressions(from.scope()).resolve(expression).expr().contains(Expr.Aggregate.class);
         } catch (SqlError e) {
             return false;
+        }
+    }
+
+    /** Whether a filter or a sort finds the expression's columns, among these or those that earlier steps left out. */
+    public boolean reaches(Expression expression) {
+        try {
+            new Expressions(context, LeftOut.reachingBack(context, from.scope())).resolve(expression);
+            return true;
+        } catch (SqlError e) {
+            return !e.errorClass().orElse("").startsWith("UNRESOLVED_COLUMN");
         }
     }
 

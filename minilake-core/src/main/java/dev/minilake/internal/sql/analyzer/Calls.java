@@ -180,7 +180,13 @@ final class Calls {
         return name instanceof String field
                 ? new Applied(
                         List.of(node),
-                        value -> new Argument(value.get(0).expr(), value.get(0).text(), field, false, null))
+                        value -> new Argument(
+                                value.get(0).expr(),
+                                value.get(0).text(),
+                                field,
+                                false,
+                                null,
+                                value.get(0).metadata()))
                 : node;
     }
 

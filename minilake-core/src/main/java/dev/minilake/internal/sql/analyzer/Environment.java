@@ -1,6 +1,5 @@
 package dev.minilake.internal.sql.analyzer;
 
-import dev.minilake.Doc;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameStep;
@@ -28,15 +27,9 @@ public interface Environment extends FunctionContext {
     record Table(List<String> name, List<DataType.Field> columns, Plan.Source source) implements Relation {}
 
     /**
-     * Rows from files. The source has one more column, {@code _metadata}, which a star leaves out. {@code annotations}
-     * are what users have attached to each column, or empty.
+     * Rows from files. The source has one more column, {@code _metadata}, which a star leaves out.
      */
-    record Files(
-            List<String> name,
-            List<DataType.Field> columns,
-            DataType metadata,
-            Plan.Source source,
-            List<Doc> annotations)
+    record Files(List<String> name, List<DataType.Field> columns, DataType metadata, Plan.Source source)
             implements Relation {}
 
     /** Rows held in Java, as those of information_schema are. */

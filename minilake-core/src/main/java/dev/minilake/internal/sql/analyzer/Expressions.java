@@ -4,6 +4,7 @@ import static dev.minilake.internal.sql.plan.Exprs.literal;
 import static dev.minilake.sql.DataType.BOOLEAN;
 import static dev.minilake.sql.DataType.TIMESTAMP;
 
+import dev.minilake.Doc;
 import dev.minilake.internal.base.error.Position;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.base.value.DateTimes;
@@ -67,6 +68,7 @@ final class Expressions {
                 resolved.add(resolve(node));
             }
         }
+        resolved.replaceAll(context.analysis().lineage::described);
         return resolved;
     }
 
@@ -166,7 +168,7 @@ final class Expressions {
             return value instanceof Expr.Literal literal ? written(literal) : Argument.of(value);
         } else if (node instanceof Expression.FieldAccess access) {
             Argument field = FieldAccess.access(context, resolve(access.base()), access.name());
-            return new Argument(field.expr(), field.text());
+            return new Argument(field.expr(), field.text()).described(field.metadata());
         } else if (node instanceof Expression.Subscript subscript) {
             return FieldAccess.subscript(context, resolve(subscript.base()), resolve(subscript.index()));
         } else if (node instanceof Expression.JsonPath path) {
@@ -188,7 +190,7 @@ final class Expressions {
         if (node instanceof FrameExpression.ColumnOf column) {
             return new FrameColumns(names).resolve(column);
         } else if (node instanceof FrameExpression.Annotated annotated) {
-            return resolve(annotated.expression());
+            return resolve(annotated.expression()).described(annotated.metadata());
         } else if (node instanceof Applied applied) {
             List<Argument> arguments = resolveAll(applied.arguments());
             Calls.refuseGenerators(arguments);
@@ -329,7 +331,7 @@ final class Expressions {
                     value.text());
         }
         String name = node.names().get(0);
-        return new Argument(value.expr(), value.text() + " AS " + name, name, false, null);
+        return new Argument(value.expr(), value.text() + " AS " + name, name, false, null, value.metadata());
     }
 
     private Argument choice(Expression.Case node) {
@@ -365,7 +367,7 @@ final class Expressions {
             result = result.withNullable(false);
         }
         String text = (node.lenient() ? "TRY_CAST(" : "CAST(") + operand.text() + " AS " + type + ")";
-        return new Argument(result, Types.isNested(type) ? operand.text() : text);
+        return new Argument(result, Types.isNested(type) ? operand.text() : text).described(Doc.EMPTY);
     }
 
     /** The moment that 'epoch', 'today' and the like stand for. */

@@ -3,6 +3,7 @@ package dev.minilake.internal.sql.analyzer;
 import static dev.minilake.internal.sql.plan.Exprs.literal;
 
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Expr;
@@ -25,22 +26,25 @@ final class FieldAccess {
             Argument value = context.call("[]", base, Argument.of(literal(name)));
             return new Argument(value.expr(), value.text(), name, false, null);
         }
-        Expr field;
         if (type.kind() == Kind.STRUCT) {
-            field = Exprs.field(base.expr(), indexOf(type, name));
+            return field(base, indexOf(type, name), name);
         } else if (isArrayOfStructs(type)) {
             int index = indexOf(type.elementType(), name);
-            field = Exprs.transform(base.expr(), element -> Exprs.field(element, index));
+            Expr each = Exprs.transform(base.expr(), element -> Exprs.field(element, index));
+            return new Argument(each, base.text() + "." + name, name, false, null);
         } else if (type.kind() == Kind.ARRAY) {
             throw SqlError.of(
                     "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
                     "The array \"%s\" has no field %s.",
                     base.text(),
                     SqlError.quote(name));
-        } else {
-            throw notNested(base);
         }
-        return new Argument(field, base.text() + "." + name, name, false, null);
+        throw notNested(base);
+    }
+
+    private static Argument field(Argument struct, int index, String name) {
+        return new Argument(Exprs.field(struct.expr(), index), struct.text() + "." + name, name, false, null)
+                .described(FieldMetadata.of(struct.type().fields().get(index)));
     }
 
     static Argument subscript(Surroundings context, Argument base, Argument index) {
@@ -52,7 +56,7 @@ final class FieldAccess {
                 && index.expr() instanceof Expr.Literal literal
                 && literal.value() instanceof String name) {
             Argument field = access(context, base, name);
-            return new Argument(field.expr(), field.text());
+            return new Argument(field.expr(), field.text()).described(field.metadata());
         }
         if (type.kind() == Kind.STRUCT) {
             throw SqlError.of(
@@ -87,8 +91,7 @@ final class FieldAccess {
     static List<Argument> all(Argument struct) {
         List<Argument> fields = new ArrayList<>();
         for (Field field : struct.type().fields()) {
-            Expr value = Exprs.field(struct.expr(), fields.size());
-            fields.add(new Argument(value, struct.text() + "." + field.name(), field.name(), false, null));
+            fields.add(field(struct, fields.size(), field.name()));
         }
         return fields;
     }

@@ -78,10 +78,12 @@ final class FrameLists {
         return new From(steps.plan(), input.scope().followedBy(columns));
     }
 
-    /** Unlike an alias, {@code withColumn} does not take over the metadata of a column that it copies. */
+    /** Unlike an alias, {@code withColumn} does not take over the metadata of a column or field that it copies. */
     private static Expression withOwnMetadata(Expression.Alias column) {
         return column.expression() instanceof Expression.Column
                         || column.expression() instanceof FrameExpression.ColumnOf
+                        || column.expression() instanceof Expression.FieldAccess
+                        || column.expression() instanceof Expression.Subscript
                 ? new Expression.Alias(
                         new FrameExpression.Annotated(column.expression(), Doc.EMPTY),
                         column.names(),

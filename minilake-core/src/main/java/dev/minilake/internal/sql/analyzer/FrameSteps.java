@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.analyzer;
 
+import dev.minilake.Doc;
 import dev.minilake.internal.base.error.Position;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.ast.Expression;
@@ -131,20 +132,16 @@ final class FrameSteps {
         return new Relations(context).relation(node);
     }
 
-    private Names reachingBack(Scope scope) {
-        Names names = Names.of(context, scope);
-        return names.with(Names.Lookup.NONE, new LeftOut(names));
-    }
-
     private From filter(From input, Expression condition) {
-        Expr test = new Expressions(context, reachingBack(input.scope())).condition(condition, "WHERE");
+        Expr test =
+                new Expressions(context, LeftOut.reachingBack(context, input.scope())).condition(condition, "WHERE");
         return new From(new Plan.Filter(input.plan(), test), input.scope());
     }
 
     private From sort(From input, List<SortItem> items) {
         SelectPlan steps = new SelectPlan(context, input.plan());
-        Expressions expressions =
-                new Expressions(context, reachingBack(input.scope()).in(steps));
+        Expressions expressions = new Expressions(
+                context, LeftOut.reachingBack(context, input.scope()).in(steps));
         List<SortKey> keys = new ArrayList<>();
         for (SortItem item : items) {
             Expression node = item.expression();
@@ -242,7 +239,13 @@ final class FrameSteps {
         }
         List<Expr.Column> first = inputs.get(0).from().scope().output();
         List<Expr.Column> output = result.plan().output();
-        IntStream.range(0, output.size()).forEach(i -> lineage.pass(first.get(i), output.get(i)));
+        for (int i = 0; i < output.size(); i++) {
+            lineage.pass(first.get(i), output.get(i));
+            if (!first.get(i).type().equals(output.get(i).type())) {
+                // It was cast, which leaves no metadata.
+                lineage.describe(output.get(i), Doc.EMPTY);
+            }
+        }
         return new From(result.plan(), result.scope());
     }
 }

@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.analyzer;
 
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.Operator;
@@ -26,6 +27,13 @@ final class Generators {
         Expr.Column row = context.newColumn(generator.typing());
         List<Plan.Computed> fields =
                 Exprs.fields(row).stream().map(context::computed).toList();
+        for (int i = 0; i < fields.size(); i++) {
+            context.analysis()
+                    .lineage
+                    .describe(
+                            fields.get(i).column(),
+                            FieldMetadata.of(generator.type().fields().get(i)));
+        }
         Scope scope = Scope.of(
                 qualifier,
                 names(generator, aliases),

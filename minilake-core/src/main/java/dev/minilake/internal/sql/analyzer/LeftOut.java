@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks among the columns that earlier steps of a DataFrame have left out, the latest first. */
 record LeftOut(Names names) implements Names.Lookup {
+    static Names reachingBack(Surroundings context, Scope scope) {
+        Names names = Names.of(context, scope);
+        return names.with(Names.Lookup.NONE, new LeftOut(names));
+    }
+
     @Override
     public @Nullable Argument find(List<String> name) {
         for (Scope scope : names.scope().andEarlier()) {

@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.analyzer;
 
 import dev.minilake.Doc;
+import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Expr;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -75,6 +76,14 @@ final class Lineage {
 
     void describe(Expr.Column column, Doc facts) {
         metadata.compute(column.id(), (id, old) -> facts.isEmpty() ? null : facts);
+    }
+
+    /** With its column's metadata, if it is a column and has none of its own. */
+    Argument described(Argument value) {
+        Doc own = value.metadata() == null && value.expr() instanceof Expr.Column column
+                ? metadata.get(column.id())
+                : null;
+        return own == null ? value : value.described(own);
     }
 
     Doc metadata(Expr.Column column) {

@@ -75,7 +75,10 @@ final class Pivots {
         for (Expression written : node.values()) {
             Argument value = expressions.resolve(written);
             Expr.Literal constant = pivotValue(value, subject.type());
-            Expr matches = context.invoke("<=>", subject, constant);
+            // That plan looks a value up in a hash table, where NaN never finds itself.
+            boolean lost =
+                    nullWhenEmpty && constant.value() instanceof Number number && Double.isNaN(number.doubleValue());
+            Expr matches = lost ? Exprs.FALSE : context.invoke("<=>", subject, constant);
             Expr present = Calls.filtered(context.invoke("bool_or", Exprs.TRUE), matches);
             String label = written instanceof Expression.Alias
                     ? value.columnName()

@@ -3,6 +3,7 @@ package dev.minilake.internal.sql.analyzer;
 import static dev.minilake.sql.DataType.INT;
 
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.Query;
@@ -227,7 +228,10 @@ final class Queries {
         List<Expr.Column> columns =
                 inputs.stream().map(input -> input.get(index)).toList();
         return switch (operator) {
-            case UNION -> Exprs.anyOf(columns);
+            case UNION -> {
+                Typing any = Exprs.anyOf(columns);
+                yield new Typing(FieldMetadata.like(columns.get(0).type(), any.type()), any.nullable());
+            }
             case EXCEPT -> columns.get(0).typing();
             case INTERSECT -> new Typing(columns.get(0).type(), columns.stream().allMatch(Expr::nullable));
         };

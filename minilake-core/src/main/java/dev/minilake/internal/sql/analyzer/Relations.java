@@ -7,6 +7,7 @@ import static dev.minilake.sql.DataType.TIMESTAMP;
 
 import dev.minilake.Doc;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameStep;
@@ -130,13 +131,9 @@ final class Relations {
         List<Field> declared = relation.columns();
         List<Scope.Entry> columns = rows.scope().columns();
         for (int i = 0; i < Math.min(declared.size(), columns.size()); i++) {
-            String comment = declared.get(i).comment();
-            Doc own = relation instanceof Environment.Files files
-                            && !files.annotations().isEmpty()
-                    ? files.annotations().get(i)
-                    : Doc.EMPTY;
-            if (comment != null || !own.isEmpty()) {
-                context.analysis().lineage.describe(columns.get(i).column(), own.withOptional("comment", comment));
+            Doc metadata = FieldMetadata.of(declared.get(i));
+            if (!metadata.isEmpty()) {
+                context.analysis().lineage.describe(columns.get(i).column(), metadata);
             }
         }
         return rows;

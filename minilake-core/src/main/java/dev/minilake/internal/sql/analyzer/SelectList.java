@@ -2,6 +2,7 @@ package dev.minilake.internal.sql.analyzer;
 
 import dev.minilake.internal.base.error.Position;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameExpression;
 import dev.minilake.internal.sql.function.Argument;
@@ -48,7 +49,9 @@ final class SelectList {
             List<Expr> fields = generate(generator);
             List<String> columnNames = Generators.names(generator, aliases);
             for (int i = 0; i < fields.size(); i++) {
-                add(columnNames.get(i), new Argument(fields.get(i), columnNames.get(i)), !aliases.isEmpty());
+                Argument field = new Argument(fields.get(i), columnNames.get(i))
+                        .described(FieldMetadata.of(generator.type().fields().get(i)));
+                add(columnNames.get(i), field, !aliases.isEmpty());
             }
         } else if (aliases.size() > 1) {
             throw SqlError.of(
@@ -70,8 +73,6 @@ final class SelectList {
                     && !isPlain(syntax)
                     && items.get(items.size() - 1).name().equals(value.text())) {
                 context.analysis().lineage.describe(items.get(items.size() - 1).column(), Lineage.UNNAMED);
-            } else if (syntax instanceof FrameExpression.Annotated annotated) {
-                context.analysis().lineage.describe(items.get(items.size() - 1).column(), annotated.metadata());
             }
         }
         return items.get(items.size() - 1);
@@ -94,6 +95,9 @@ final class SelectList {
             } else {
                 context.analysis().lineage.pass(source, defined);
             }
+        }
+        if (value.metadata() != null) {
+            context.analysis().lineage.describe(defined, value.metadata());
         }
         items.add(new Item(name, value, defined, aliased, qualifier));
     }

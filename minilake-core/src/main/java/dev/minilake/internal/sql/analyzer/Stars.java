@@ -115,9 +115,8 @@ final class Stars {
         paths.forEach(
                 path -> add(removed, FieldAccess.indexOf(struct.type(), path.get(0)), path.subList(1, path.size())));
         List<Argument> kept = without(FieldAccess.all(struct), removed);
-        DataType type = DataType.struct(kept.stream()
-                .map(field -> field.expr().typing().named(field.columnName()))
-                .toList());
+        DataType type = DataType.struct(
+                kept.stream().map(field -> field.asField(field.columnName())).toList());
         return Exprs.struct(type, kept.stream().map(Argument::expr).toList());
     }
 }

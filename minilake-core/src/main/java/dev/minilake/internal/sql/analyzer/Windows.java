@@ -225,8 +225,10 @@ final class Windows {
         }
         DataType key = order.get(0).expr().type();
         DataType type = value.type();
-        if (Types.isNumeric(type) && (Types.isNumeric(key) || key.kind() == Kind.DATE)) {
-            return context.cast(value, key.kind() == Kind.DATE ? INT : key);
+        if (Types.isNumeric(type) && Types.isNumeric(key)) {
+            return context.cast(value, key);
+        } else if (key.kind() == Kind.DATE && type.equals(INT)) {
+            return value;
         }
         boolean wholeDays = type.kind() == Kind.YEAR_MONTH_INTERVAL
                 || (Types.isAnsiInterval(type) && type.endUnit() == DataType.IntervalUnit.DAY);

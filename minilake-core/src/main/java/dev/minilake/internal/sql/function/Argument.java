@@ -1,5 +1,7 @@
 package dev.minilake.internal.sql.function;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.ValueText;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Typing;
@@ -15,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  * @param name its alias, or the column or field that it is
  * @param written whether it is a literal in the user's text, rather than folded to one
  * @param lambda for a lambda, which has no {@code expr} until the function gives its parameters types
+ * @param metadata what a column or a struct's field that is made of it gets; null where {@code expr} decides
  */
 public record Argument(
         Expr expr,
         String text,
         @Nullable String name,
         boolean written,
-        @Nullable OpenLambda lambda) {
+        @Nullable OpenLambda lambda,
+        @Nullable Doc metadata) {
     /** A lambda whose body is not resolved yet. */
     public interface OpenLambda {
         int arity();
@@ -37,6 +41,10 @@ public record Argument(
         text = text.length() > LONGEST_TEXT
                 ? text.substring(0, text.offsetByCodePoints(LONGEST_TEXT - 5, 1)) + "..."
                 : text;
+    }
+
+    public Argument(Expr expr, String text, @Nullable String name, boolean written, @Nullable OpenLambda lambda) {
+        this(expr, text, name, written, lambda, null);
     }
 
     public Argument(Expr expr, String text) {
@@ -61,5 +69,15 @@ public record Argument(
 
     public Argument with(Expr other) {
         return new Argument(other, text, name, written && other.equals(expr), null);
+    }
+
+    public Argument described(@Nullable Doc other) {
+        return new Argument(expr, text, name, written, lambda, other);
+    }
+
+    /** The field of a struct that holds this value. */
+    public DataType.Field asField(String fieldName) {
+        DataType.Field field = expr.typing().named(fieldName);
+        return metadata == null ? field : FieldMetadata.on(field, metadata);
     }
 }

@@ -28,7 +28,7 @@ public final class Nullability {
         for (Field target : Types.parts(to)) {
             Field source = sources.get(parts.size());
             Typing part = ofCast(Typing.of(source), target.type(), lenient);
-            parts.add(new Field(target.name(), part.type(), part.nullable(), source.comment()));
+            parts.add(target.withType(part.type()).withNullable(part.nullable()));
         }
         return new Typing(Types.withParts(to, parts), from.nullable() || loses);
     }

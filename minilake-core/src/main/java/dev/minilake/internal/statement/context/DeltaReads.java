@@ -96,12 +96,9 @@ public final class DeltaReads {
             MetadataColumn source = new MetadataColumn(delta);
             return new Environment.Files(
                     table.entry().name().parts(),
-                    table.entry().fields(),
+                    table.entry().columns().stream().map(TableColumn::described).toList(),
                     source.type(),
-                    source,
-                    table.entry().columns().stream()
-                            .map(column -> TableColumn.usersOwn(column.metadata()))
-                            .toList());
+                    source);
         }
         return new Environment.Table(table.entry().name().parts(), table.entry().fields(), table.querySource());
     }

@@ -84,12 +84,8 @@ public final class FileReads {
     }
 
     public static Environment.Relation relation(List<String> name, FileSource source) {
-        return new Environment.Files(
-                name,
-                source.columns(),
-                SourceFile.METADATA,
-                (Plan.PrunedSource) (columns, filter, isUsed) -> source.scan(true, isUsed),
-                List.of());
+        return new Environment.Files(name, source.columns(), SourceFile.METADATA, (Plan.PrunedSource)
+                (columns, filter, isUsed) -> source.scan(true, isUsed));
     }
 
     public static Listing list(StatementContext context, ShowStatement.ListFiles list) {

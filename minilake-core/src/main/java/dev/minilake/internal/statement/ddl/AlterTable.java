@@ -93,7 +93,7 @@ final class AlterTable {
         } else if (change instanceof Alteration.SetColumnType set) {
             at(set.column(), (inner, i) -> retype(inner, i, set));
         } else if (change instanceof Alteration.SetColumnComment set) {
-            field(set.column(), f -> new Field(f.name(), f.type(), f.nullable(), set.comment()));
+            field(set.column(), f -> f.withComment(set.comment()));
         } else if (change instanceof Alteration.SetNullable set) {
             setNullable(set);
         } else if (change instanceof Alteration.SetDefault set) {
@@ -189,7 +189,7 @@ final class AlterTable {
         if (inner.find(to) >= 0 && inner.find(to) != position) {
             throw SqlError.of("FIELD_ALREADY_EXISTS", "The column %s already exists.", SqlError.quote(to));
         }
-        inner.setField(position, new Field(to, field.type(), field.nullable(), field.comment()));
+        inner.setField(position, field.withName(to));
         table = follow(rename.column(), to);
         table = inner.equals(shape) ? Constraints.follow(table, field.name(), to) : table;
     }
@@ -216,7 +216,7 @@ final class AlterTable {
             if (field.nullable() && !set.nullable()) {
                 required.add(path);
             }
-            inner.setField(i, new Field(field.name(), field.type(), set.nullable(), field.comment()));
+            inner.setField(i, field.withNullable(set.nullable()));
         });
         if (!set.nullable() && path.size() > 1) {
             ColumnRules.requireEnforceable(
@@ -240,7 +240,7 @@ final class AlterTable {
         } else if (changes) {
             Dependents.requireNone(context, table, set.column(), DEPENDENT);
         }
-        inner.setField(position, new Field(field.name(), to, field.nullable(), field.comment()));
+        inner.setField(position, field.withType(to));
         inner.values.set(position, Casts.cast(inner.values.get(position), Types.plain(to), context.zone()));
     }
 

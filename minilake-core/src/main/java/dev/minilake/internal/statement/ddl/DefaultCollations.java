@@ -50,8 +50,7 @@ final class DefaultCollations {
             throw SqlError.unsupported("COLLATE UTF8_BINARY inside a nested type under a DEFAULT COLLATION");
         }
         Field field = column.field();
-        return column.withField(
-                new Field(field.name(), collated(field.type(), string), field.nullable(), field.comment()));
+        return column.withField(field.withType(collated(field.type(), string)));
     }
 
     /** Delta takes no collation on the keys of a map. */

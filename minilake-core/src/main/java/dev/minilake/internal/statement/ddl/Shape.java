@@ -70,7 +70,7 @@ final class Shape {
         DataType type = field.type();
         Consumer<Shape> deeper = inner -> inner.within(path.subList(1, path.size()), edit);
         Typed changed = edit(type, values.get(position), deeper, field.name());
-        setField(position, new Field(field.name(), changed.type, field.nullable(), field.comment()));
+        setField(position, field.withType(changed.type));
         values.set(position, changed.value);
     }
 
@@ -116,8 +116,6 @@ final class Shape {
     }
 
     private static List<Field> bare(List<Field> fields) {
-        return fields.stream()
-                .map(field -> new Field(field.name(), DataType.VOID, field.nullable(), field.comment()))
-                .toList();
+        return fields.stream().map(field -> field.withType(DataType.VOID)).toList();
     }
 }

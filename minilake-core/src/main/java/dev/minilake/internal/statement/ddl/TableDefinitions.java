@@ -1,6 +1,5 @@
 package dev.minilake.internal.statement.ddl;
 
-import dev.minilake.Doc;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.catalog.Entry;
@@ -19,7 +18,6 @@ import dev.minilake.internal.tables.delta.ColumnRules;
 import dev.minilake.internal.tables.delta.TableProperties;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,16 +49,10 @@ final class TableDefinitions {
                 new TableColumn.Identity(identity.always(), identity.start(), identity.step(), null));
     }
 
-    /** A DataFrame's columns keep their metadata, apart from what made another table compute them. */
     static List<TableColumn> columns(AnalyzedFrame frame) {
-        List<TableColumn> columns = new ArrayList<>();
-        for (Field field : frame.columns()) {
-            columns.add(new TableColumn(
-                    new Field(field.name(), Types.plain(field.type()), true, field.comment()),
-                    TableColumn.usersOwn(frame.metadata(columns.size())),
-                    Doc.EMPTY));
-        }
-        return columns;
+        return frame.columns().stream()
+                .map(field -> TableColumn.of(Types.plain(field)))
+                .toList();
     }
 
     /** Adds the properties that the session gives to each new Delta table. */

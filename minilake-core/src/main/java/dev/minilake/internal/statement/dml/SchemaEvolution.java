@@ -134,7 +134,7 @@ final class SchemaEvolution {
         for (Field field : given.fields()) {
             int index = StructsByName.indexOf(own, field.name());
             if (index < 0) {
-                fields.add(new Field(field.name(), Types.plain(field.type())));
+                fields.add(Types.plain(field));
             } else {
                 Field old = fields.get(index);
                 boolean generated = path.isEmpty()
@@ -142,7 +142,7 @@ final class SchemaEvolution {
                 DataType type = generated
                         ? old.type()
                         : widen(target, FieldPaths.child(path, old.name()), old.type(), field.type());
-                fields.set(index, new Field(old.name(), type, old.nullable(), old.comment()));
+                fields.set(index, old.withType(type));
             }
         }
         return DataType.struct(fields);

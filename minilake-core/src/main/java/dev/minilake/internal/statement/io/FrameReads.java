@@ -238,9 +238,7 @@ public final class FrameReads {
     }
 
     private static List<Field> nullable(List<Field> schema) {
-        return schema.stream()
-                .map(field -> new Field(field.name(), Types.plain(field.type()), true, field.comment()))
-                .toList();
+        return schema.stream().map(Types::plain).toList();
     }
 
     /** As in Spark, the columns of partitions come last, wherever the schema has them. */

@@ -181,10 +181,7 @@ final class Definition {
             case MAP -> DataType.map(child.apply(0), child.apply(1), type.containsNull());
             default ->
                 DataType.struct(IntStream.range(0, own.size())
-                        .mapToObj(i -> {
-                            Field field = type.fields().get(i);
-                            return new Field(field.name(), child.apply(i), field.nullable(), field.comment());
-                        })
+                        .mapToObj(i -> type.fields().get(i).withType(child.apply(i)))
                         .toList());
         };
     }

@@ -59,6 +59,11 @@ final class SchemaWriter {
         return struct(fields).toJson();
     }
 
+    /** No statement changes a nested field's metadata, so the log keeps all that it has, also what is not shown. */
+    private Doc nested(Field field, Doc before) {
+        return field(field, before.isEmpty() ? TableColumn.usersOwn(field.metadata()) : metadataOf(before), before);
+    }
+
     private Doc field(Field field, Doc metadata, Doc before) {
         Doc own = mapped ? place(metadata, "col-" + UUID.randomUUID()) : metadata;
         List<Doc> widened = new ArrayList<>(own.docs(LogSchema.TYPE_CHANGES));
@@ -76,7 +81,7 @@ final class SchemaWriter {
         return switch (type.kind()) {
             case STRUCT ->
                 struct(type.fields().stream()
-                        .map(field -> field(field, metadataOf(member(old, field.name())), member(old, field.name())))
+                        .map(field -> nested(field, member(old, field.name())))
                         .toList());
             case ARRAY ->
                 Doc.of(

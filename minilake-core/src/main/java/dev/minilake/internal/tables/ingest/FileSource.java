@@ -288,7 +288,8 @@ public final class FileSource {
                         name);
             }
             return type.fields().stream()
-                    .map(field -> new Field(field.name(), InferredSchemas.unbounded(field.type())))
+                    .map(field -> field.withType(InferredSchemas.unbounded(field.type()))
+                            .withNullable(true))
                     .toList();
         } catch (SqlError e) {
             throw e.unplaced();

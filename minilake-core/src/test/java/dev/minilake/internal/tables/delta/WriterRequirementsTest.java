@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** What Delta's protocol asks of a writer, as the log and the files show it. */
@@ -32,6 +33,32 @@ class WriterRequirementsTest extends TableFixture {
             assertFails("UPDATE t SET " + set, "DELTA_NOT_NULL_CONSTRAINT_VIOLATED");
         }
         assertFails("INSERT WITH SCHEMA EVOLUTION INTO t BY NAME SELECT array(int(NULL)) AS a, 1 AS b", "a.element");
+    }
+
+    @Test
+    void theMetadataThatOthersGaveNestedFieldsOutlivesChanges() throws IOException {
+        create("s STRUCT<a: INT>, xs ARRAY<STRUCT<a: INT>>, m MAP<INT, STRUCT<a: INT>>", "");
+        Doc metadata = actions(0, "metaData").get(0);
+        String marks = "\"pii\":[1,2.5],\"__theirs\":true";
+        String field = "\"integer\",\"nullable\":true,\"metadata\":{";
+        commit(
+                1,
+                Doc.of(
+                        "metaData",
+                        metadata.with(
+                                "schemaString", metadata.text("schemaString").replace(field, field + marks))));
+
+        run("ALTER TABLE t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')");
+        run("ALTER TABLE t ADD COLUMN s.b INT");
+        run("ALTER TABLE t RENAME COLUMN xs.element.a TO c");
+        run("ALTER TABLE t ALTER COLUMN s.a COMMENT 'kept'");
+        assertThat(actions(5, "metaData").get(0).text("schemaString").split(Pattern.quote(marks), -1))
+                .hasSize(4);
+
+        run("ALTER TABLE t DROP COLUMN s.a");
+        run("ALTER TABLE t ADD COLUMN s.a INT");
+        assertThat(actions(7, "metaData").get(0).text("schemaString").split(Pattern.quote(marks), -1))
+                .hasSize(3);
     }
 
     @Test

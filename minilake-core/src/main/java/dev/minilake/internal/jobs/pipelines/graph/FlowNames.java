@@ -192,7 +192,7 @@ final class FlowNames implements Datasets {
 
     private static Environment.Relation named(List<String> name, Environment.Relation rows) {
         if (rows instanceof Environment.Files files) {
-            return new Environment.Files(name, files.columns(), files.metadata(), files.source(), files.annotations());
+            return new Environment.Files(name, files.columns(), files.metadata(), files.source());
         }
         return rows instanceof Environment.Table table
                 ? new Environment.Table(name, table.columns(), table.source())

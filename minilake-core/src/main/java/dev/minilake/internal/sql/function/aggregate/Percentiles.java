@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Aggregates of a value's place in its group. The approximate ones are computed exactly. */
+/** Aggregates of a value's place in its group. */
 public final class Percentiles {
     private Percentiles() {}
 
@@ -93,15 +93,11 @@ public final class Percentiles {
             throw call.typeError(
                     "VALUE_OUT_OF_RANGE", "The accuracy must be between (0, 2147483647], and is " + accuracy + ".");
         }
+
         Expr values = Aggregates.values(call, value);
         return call.java(
                 resultType(value.type(), fractions),
-                row -> {
-                    List<?> sorted = row.list(0);
-                    return atEach(
-                            fractions,
-                            fraction -> sorted.get(Math.max(0, (int) Math.ceil(fraction * sorted.size()) - 1)));
-                },
+                row -> atEach(fractions, new QuantileSketch(row.list(0), 1.0 / accuracy)::at),
                 exact(values.type(), "list_sort($1)", values));
     }
 

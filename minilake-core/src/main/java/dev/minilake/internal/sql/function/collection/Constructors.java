@@ -19,6 +19,7 @@ import dev.minilake.sql.DataType.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ public final class Constructors {
                         .rule(call -> call.type(0).kind() == Kind.MAP
                                 ? sql(INT, "cardinality($1)", call.arg(0))
                                 : sql(INT, "len($1)", call.array(0))),
-                function("struct").neverNull().arity(0, MANY).rule(call -> struct(fieldNames(call), call.args())));
+                function("struct").neverNull().arity(0, MANY).rule(call -> struct(call, fieldNames(call), i -> i)));
     }
 
     private static Expr array(CallSite call) {
@@ -62,10 +63,14 @@ public final class Constructors {
                 .toList();
     }
 
-    private static Expr struct(List<String> names, List<Expr> values) {
-        List<Field> fields = IntStream.range(0, names.size())
-                .mapToObj(i -> values.get(i).typing().named(names.get(i)))
-                .toList();
+    /** {@code place} gives the argument that holds a field's value. */
+    private static Expr struct(CallSite call, List<String> names, IntUnaryOperator place) {
+        List<Field> fields = new ArrayList<>();
+        List<Expr> values = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+            fields.add(call.argument(place.applyAsInt(i)).asField(names.get(i)));
+            values.add(call.arg(place.applyAsInt(i)));
+        }
         return Exprs.struct(DataType.struct(fields), values);
     }
 
@@ -74,7 +79,7 @@ public final class Constructors {
         call.showAs(IntStream.range(0, call.size())
                 .mapToObj(i -> names.get(i) + ", " + call.text(i))
                 .collect(Collectors.joining(", ", "named_struct(", ")")));
-        return struct(names, call.args());
+        return struct(call, names, i -> i);
     }
 
     private static Expr namedStruct(CallSite call) {
@@ -88,7 +93,7 @@ public final class Constructors {
             }
             names.add((String) call.requiredConstant(i, STRING));
         }
-        return struct(names, alternate(call, 1));
+        return struct(call, names, i -> 2 * i + 1);
     }
 
     private static void checkPairs(CallSite call) {

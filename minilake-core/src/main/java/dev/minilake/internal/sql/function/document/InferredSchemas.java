@@ -7,7 +7,9 @@ import static dev.minilake.sql.DataType.DOUBLE;
 import static dev.minilake.sql.DataType.STRING;
 import static dev.minilake.sql.DataType.TIMESTAMP;
 
+import dev.minilake.Doc;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.sql.function.CallSite;
 import dev.minilake.internal.sql.parser.SqlParser;
@@ -210,9 +212,16 @@ public final class InferredSchemas {
             case "map" -> DataType.map(ofJson(member(json, "keyType")), ofJson(member(json, "valueType")));
             default ->
                 DataType.struct(member(json, "fields").children().stream()
-                        .map(field -> new Field(member(field, "name").text(), ofJson(member(field, "type"))))
+                        .map(InferredSchemas::fieldOfJson)
                         .toList());
         };
+    }
+
+    private static Field fieldOfJson(Json json) {
+        Json metadata = json.field("metadata");
+        return FieldMetadata.on(
+                new Field(member(json, "name").text(), ofJson(member(json, "type"))),
+                metadata != null && metadata.isObject() ? Doc.parse(metadata.toString()) : Doc.EMPTY);
     }
 
     private static Json member(Json json, String name) {

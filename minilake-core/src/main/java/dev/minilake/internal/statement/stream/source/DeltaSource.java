@@ -92,12 +92,9 @@ final class DeltaSource implements StreamSource {
                         this)
                 : new Environment.Files(
                         entry.name().parts(),
-                        entry.fields(),
+                        entry.columns().stream().map(TableColumn::described).toList(),
                         new MetadataColumn(table).type(),
-                        this,
-                        entry.columns().stream()
-                                .map(column -> TableColumn.usersOwn(column.metadata()))
-                                .toList());
+                        this);
     }
 
     /** The table as it is now, if the caller may read all of it. */

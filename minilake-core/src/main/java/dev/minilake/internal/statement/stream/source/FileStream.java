@@ -74,7 +74,7 @@ final class FileStream implements StreamSource {
     }
 
     Environment.Relation relation() {
-        return new Environment.Files(List.of(), columns, SourceFile.METADATA, this, List.of());
+        return new Environment.Files(List.of(), columns, SourceFile.METADATA, this);
     }
 
     @Override

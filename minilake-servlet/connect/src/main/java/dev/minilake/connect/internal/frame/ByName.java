@@ -3,6 +3,7 @@ package dev.minilake.connect.internal.frame;
 import dev.minilake.Doc;
 import dev.minilake.connect.internal.value.ProtoTypes;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.catalog.TableRules;
 import dev.minilake.internal.sql.analyzer.AnalyzedFrame;
@@ -18,6 +19,7 @@ import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import dev.minilake.sql.DataType.Kind;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -109,11 +111,10 @@ final class ByName {
             int index = indexOf(type.fields(), wanted.name());
             Expr part = index < 0 ? Exprs.nullOf(wanted.type()) : arranged(Exprs.field(value, index), wanted.type());
             parts.add(part);
-            fields.add(new Field(
-                    wanted.name(),
-                    part.type(),
-                    index < 0 || type.fields().get(index).nullable(),
-                    null));
+            fields.add(
+                    index < 0
+                            ? new Field(wanted.name(), part.type())
+                            : type.fields().get(index).withName(wanted.name()).withType(part.type()));
         }
         return FieldUpdates.rebuilt(value, fields, parts);
     }
@@ -130,17 +131,26 @@ final class ByName {
                         : new Applied(
                                 List.of(frame.column(index)),
                                 column -> column.get(0)
-                                        .with(Assignment.to(
-                                                arranged(column.get(0).expr(), field.type()),
-                                                field.type(),
-                                                field.name(),
+                                        .with(converted(
+                                                column.get(0).expr(),
+                                                field,
                                                 decoder.context().zone())));
-                Doc metadata = (index < 0 ? Doc.EMPTY : frame.metadata(index))
-                        .merge(ProtoTypes.metadata(schema.getStruct().getFields(items.size())));
+                // Only a column that Spark passes on as it is keeps its own metadata.
+                Field given = index < 0 ? null : frame.columns().get(index);
+                Doc metadata = given != null
+                                && !Types.isNested(field.type())
+                                && given.type().equals(field.type())
+                        ? FieldMetadata.of(given).merge(FieldMetadata.of(field))
+                        : FieldMetadata.of(field);
                 items.add(Trees.alias(new FrameExpression.Annotated(value, metadata), field.name()));
             }
             return Trees.select(frame, items);
         });
+    }
+
+    private static Expr converted(Expr value, Field wanted, ZoneId zone) {
+        Expr result = Assignment.to(arranged(value, wanted.type()), wanted.type(), wanted.name(), zone);
+        return result.withType(FieldMetadata.like(wanted.type(), result.type()));
     }
 
     private static void check(List<Field> given, List<Field> wanted) {

@@ -21,7 +21,6 @@ import dev.minilake.internal.tables.delta.DeltaTable;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * {@code cache} and {@code checkpoint}: the rows are computed once, so random values and deleted files stay as they
@@ -93,15 +92,7 @@ public final class Copies {
                         context.operation(),
                         table,
                         context.runner().sql(frame.query().plan()));
-        held.put(
-                key,
-                new HeldFrames.Copy(
-                        table,
-                        IntStream.range(0, table.columns().size())
-                                .mapToObj(frame::metadata)
-                                .toList(),
-                        versions,
-                        context.sources()));
+        held.put(key, new HeldFrames.Copy(table, frame.columns(), versions, context.sources()));
     }
 
     Relation checkpointed(String id) {
@@ -111,9 +102,7 @@ public final class Copies {
                         "No DataFrame with the id %s is in the session. A reset of the lake drops checkpoints.",
                         id));
         copy.sources().forEach(context::noteSource);
-        return LocalRows.described(
-                new Given(new Environment.Table(List.of(), copy.table().fields(), new LazySource(() -> scan(copy)))),
-                copy.metadata());
+        return new Given(new Environment.Table(List.of(), copy.columns(), new LazySource(() -> scan(copy))));
     }
 
     private String scan(HeldFrames.Copy copy) {

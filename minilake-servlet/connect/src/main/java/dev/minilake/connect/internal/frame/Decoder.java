@@ -6,6 +6,7 @@ import dev.minilake.connect.proto.Expressions;
 import dev.minilake.connect.proto.Relations;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.analyzer.AnalyzedFrame;
+import dev.minilake.internal.sql.analyzer.Dependent;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameExpression;
 import dev.minilake.internal.sql.ast.FrameStep;
@@ -14,10 +15,13 @@ import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.ast.SortItem;
 import dev.minilake.internal.statement.context.StatementContext;
 import dev.minilake.internal.statement.session.Cursor;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +34,9 @@ public final class Decoder {
     // The frames that subqueries name, by plan id.
     private final Map<Long, Relations.Relation> references = new HashMap<>();
     private final Map<Long, String> qualifiers = new HashMap<>();
+    // The plan ids of the cached frames so far, inputs first, and of those whose copies are being passed over.
+    private final List<Long> cachesRead = new ArrayList<>();
+    private final Set<Long> cachesPassed = new HashSet<>();
 
     /** Without an operation, the plan is only being asked about, or is a view's. */
     public Decoder(StatementContext context, ClientSession session, @Nullable ClientOperation operation) {
@@ -53,12 +60,39 @@ public final class Decoder {
     public Relation relation(Relations.Relation plan) {
         Relation rows = new RelationDecoder(this).decode(plan);
         if (plan.getCommon().hasPlanId()
-                && session.held().level(plan.getCommon().getPlanId()).isPresent()) {
+                && session.held().level(plan.getCommon().getPlanId()).isPresent()
+                && !cachesPassed.contains(plan.getCommon().getPlanId())) {
+            cachesRead.add(plan.getCommon().getPlanId());
             rows = new Copies(this).cached(plan, rows);
         }
         return plan.getCommon().hasPlanId()
                 ? new FrameStep.Tagged(rows, plan.getCommon().getPlanId())
                 : rows;
+    }
+
+    /**
+     * The input of a filter or a sort. A cache lacks the columns that its frame left out, so where the expressions read
+     * one, the frame is computed afresh, as in Spark.
+     */
+    Relation reaching(Relations.Relation plan, List<Expression> expressions) {
+        return reaching(plan, expressions, List.of());
+    }
+
+    private Relation reaching(Relations.Relation plan, List<Expression> expressions, List<Long> passed) {
+        int before = cachesRead.size();
+        List<Long> added =
+                passed.stream().filter(id -> !cachesPassed.contains(id)).toList();
+        cachesPassed.addAll(added);
+        Relation rows = relation(plan);
+        added.forEach(cachesPassed::remove);
+        if (cachesRead.size() == before) {
+            return rows;
+        }
+        List<Long> more = Stream.concat(passed.stream(), Stream.of(cachesRead.get(cachesRead.size() - 1)))
+                .toList();
+        return Dependent.on(
+                rows,
+                frame -> expressions.stream().allMatch(frame::reaches) ? frame : reaching(plan, expressions, more));
     }
 
     public Query query(Relations.Relation plan) {

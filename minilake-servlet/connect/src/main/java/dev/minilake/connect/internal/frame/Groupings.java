@@ -39,11 +39,10 @@ final class Groupings {
             Relations.Relation input,
             List<Expression> expressions,
             BiFunction<Relation, List<Expression>, Relation> step) {
-        Relation rows = decoder.relation(input);
         if (!input.hasAggregate() || input.getAggregate().hasPivot()) {
-            return step.apply(rows, expressions);
+            return step.apply(decoder.reaching(input, expressions), expressions);
         }
-        return Dependent.on(rows, frame -> {
+        return Dependent.on(decoder.relation(input), frame -> {
             List<Expression> more = new ArrayList<>();
             List<Expression> read = new ArrayList<>();
             for (Expression expression : expressions) {
@@ -125,7 +124,17 @@ final class Groupings {
                     most);
         }
         DataType type = distinct.columns().get(0).type();
-        return found.stream().map(row -> Trees.literal(row[0], type)).toList();
+        return found.stream()
+                .map(row -> Trees.literal(unsignedZero(row[0]), type))
+                .toList();
+    }
+
+    /** Spark's DISTINCT gives 0.0 for -0.0. */
+    private static @Nullable Object unsignedZero(@Nullable Object value) {
+        if (value instanceof Float number) {
+            return number + 0f;
+        }
+        return value instanceof Double number ? (Object) (number + 0d) : value;
     }
 
     private static Expression bare(Expression key) {

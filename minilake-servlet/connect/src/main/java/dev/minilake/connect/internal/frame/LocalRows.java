@@ -1,7 +1,6 @@
 package dev.minilake.connect.internal.frame;
 
 import com.google.protobuf.ByteString;
-import dev.minilake.Doc;
 import dev.minilake.connect.internal.grpc.GrpcCall;
 import dev.minilake.connect.internal.session.Artifacts;
 import dev.minilake.connect.internal.value.ArrowRows;
@@ -9,11 +8,8 @@ import dev.minilake.connect.internal.value.ProtoTypes;
 import dev.minilake.connect.proto.Relations;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.base.value.Types;
-import dev.minilake.internal.sql.analyzer.Dependent;
 import dev.minilake.internal.sql.analyzer.Environment;
 import dev.minilake.internal.sql.analyzer.Given;
-import dev.minilake.internal.sql.ast.Expression;
-import dev.minilake.internal.sql.ast.FrameExpression;
 import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.statement.context.StatementContext;
 import dev.minilake.sql.DataType;
@@ -21,7 +17,6 @@ import dev.minilake.sql.DataType.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The frames that {@code createDataFrame} sends. */
@@ -73,26 +68,10 @@ final class LocalRows {
             rows = new Given(new Environment.Table(
                     List.of(), columns, new LazySource(() -> context.runner().stage(types, producer))));
         }
-        return schema == null ? rows : described(rows, ProtoTypes.metadata(schema));
+        return rows;
     }
 
     private static List<Field> columns(DataType schema) {
         return schema.kind() == DataType.Kind.STRUCT ? schema.fields() : List.of(new Field("value", schema));
-    }
-
-    /** The rows with this metadata on their columns. */
-    static Relation described(Relation rows, List<Doc> metadata) {
-        return metadata.stream().allMatch(Doc::isEmpty)
-                ? rows
-                : Dependent.on(rows, frame -> {
-                    List<String> names = frame.names();
-                    return Trees.select(
-                            frame,
-                            IntStream.range(0, names.size())
-                                    .<Expression>mapToObj(i -> Trees.alias(
-                                            new FrameExpression.Annotated(frame.column(i), metadata.get(i)),
-                                            names.get(i)))
-                                    .toList());
-                });
     }
 }

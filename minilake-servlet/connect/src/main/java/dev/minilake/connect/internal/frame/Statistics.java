@@ -99,7 +99,9 @@ final class Statistics {
         Expression number =
                 Types.isString(type) ? new Expression.Cast(column, DataType.DOUBLE, true, Position.NONE) : column;
         if (name.matches("(100(\\.0*)?|\\d{1,2}(\\.\\d*)?)%")) {
-            return Trees.call("percentile_approx", number, Trees.real(Double.parseDouble(name.replace("%", "")) / 100));
+            // Spark computes with doubles, and so does not show a decimal's trailing zeros.
+            Expression value = Types.isDecimal(type) ? Trees.cast(column, DataType.DOUBLE) : number;
+            return Trees.call("percentile_approx", value, Trees.real(Double.parseDouble(name.replace("%", "")) / 100));
         }
         return switch (ObjectName.fold(name)) {
             case "count", "min", "max", "approx_count_distinct" -> Trees.call(name, column);

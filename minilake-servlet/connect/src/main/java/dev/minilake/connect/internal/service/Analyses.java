@@ -17,6 +17,7 @@ import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.internal.statement.Dispatcher;
 import dev.minilake.internal.statement.session.Cursor;
 import dev.minilake.internal.statement.stream.plan.StreamSteps;
+import dev.minilake.sql.DataType;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -39,7 +40,7 @@ final class Analyses {
             case SCHEMA -> {
                 AnalyzedFrame frame = analyze(request.getSchema().getPlan());
                 yield response.setSchema(AnalyzePlanResponse.Schema.newBuilder()
-                        .setSchema(ProtoTypes.schema(frame.columns(), frame::metadata)));
+                        .setSchema(ProtoTypes.write(DataType.struct(frame.columns()))));
             }
             case EXPLAIN ->
                 response.setExplain(AnalyzePlanResponse.Explain.newBuilder()

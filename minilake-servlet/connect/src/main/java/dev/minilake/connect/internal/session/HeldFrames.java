@@ -1,9 +1,9 @@
 package dev.minilake.connect.internal.session;
 
-import dev.minilake.Doc;
 import dev.minilake.connect.proto.Common;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.lake.FrameAccess;
+import dev.minilake.sql.DataType;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class HeldFrames {
      * @param versions those of the tables that the rows were computed from
      * @param sources what lineage names as the origin of the rows
      */
-    public record Copy(Entry table, List<Doc> metadata, List<String> versions, List<Entry> sources) {}
+    public record Copy(Entry table, List<DataType.Field> columns, List<String> versions, List<Entry> sources) {}
 
     private final FrameAccess access;
     private final Map<Long, Common.StorageLevel> cached = new HashMap<>();

@@ -3,11 +3,11 @@ package dev.minilake.connect.internal.value;
 import dev.minilake.Doc;
 import dev.minilake.connect.proto.Types;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.catalog.TypeJson;
 import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.sql.DataType;
 import java.util.List;
-import java.util.function.IntFunction;
 
 /** Types, to and from the protocol. */
 public final class ProtoTypes {
@@ -18,16 +18,6 @@ public final class ProtoTypes {
     /** A type in Spark's JSON or in SQL, where a list of columns is a struct. */
     public static DataType parse(String text) {
         return isJson(text) ? TypeJson.read(Doc.parse("{\"type\":" + text + "}").get("type")) : SqlParser.schema(text);
-    }
-
-    /** The metadata of each column of a schema that {@link #parse} takes. */
-    public static List<Doc> metadata(String schema) {
-        return schema.stripLeading().startsWith("{")
-                ? Doc.parse(schema).docs("fields").stream()
-                        .map(field ->
-                                field.findDoc("metadata").orElse(Doc.EMPTY).without("__COLLATIONS"))
-                        .toList()
-                : List.of();
     }
 
     private static boolean isJson(String text) {
@@ -102,19 +92,15 @@ public final class ProtoTypes {
     }
 
     private static DataType.Field read(Types.DataType.StructField field) {
-        String comment = metadata(field).get("comment") instanceof String text ? text : null;
-        return new DataType.Field(field.getName(), read(field.getDataType()), field.getNullable(), comment);
+        return FieldMetadata.on(
+                new DataType.Field(field.getName(), read(field.getDataType()), field.getNullable(), null),
+                field.getMetadata().isEmpty() ? Doc.EMPTY : Doc.parse(field.getMetadata()));
     }
 
-    public static Doc metadata(Types.DataType.StructField field) {
-        return field.getMetadata().isEmpty() ? Doc.EMPTY : Doc.parse(field.getMetadata());
-    }
-
-    /** A struct of columns; {@code metadata} gives that of the column at an index. */
-    public static Types.DataType schema(List<DataType.Field> columns, IntFunction<Doc> metadata) {
+    private static Types.DataType schema(List<DataType.Field> columns) {
         Types.DataType.Struct.Builder struct = Types.DataType.Struct.newBuilder();
         for (DataType.Field column : columns) {
-            Doc facts = metadata.apply(struct.getFieldsCount()).withOptional("comment", column.comment());
+            Doc facts = FieldMetadata.of(column);
             Types.DataType.StructField.Builder field = Types.DataType.StructField.newBuilder()
                     .setName(column.name())
                     .setDataType(write(column.type()))
@@ -169,7 +155,7 @@ public final class ProtoTypes {
                                 .setKeyType(write(type.keyType()))
                                 .setValueType(write(type.valueType()))
                                 .setValueContainsNull(type.containsNull()));
-                    case STRUCT -> out.mergeFrom(schema(type.fields(), index -> Doc.EMPTY));
+                    case STRUCT -> out.mergeFrom(schema(type.fields()));
                 })
                 .build();
     }
