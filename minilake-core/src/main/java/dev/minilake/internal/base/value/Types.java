@@ -98,7 +98,10 @@ public final class Types {
         };
     }
 
-    /** Two types of one shape as one, with the first's names. A struct keeps its fields' metadata only if both agree on it. {@code nullable} says which parts can be NULL. */
+    /**
+     * Two types of one shape as one, with the first's names. A struct keeps its fields' metadata only if both agree on
+     * it. {@code nullable} says which parts can be NULL.
+     */
     public static DataType merged(DataType left, DataType right, BinaryOperator<Boolean> nullable) {
         if (!isNested(left) || left == right || left.kind() != right.kind()) {
             return left;

@@ -5,8 +5,8 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * The summary of Greenwald and Khanna, as Spark has it after one partition of rows. So a coarse accuracy, or a NaN, gives
- * the answer that it gives there rather than the exact one.
+ * The summary of Greenwald and Khanna, as Spark has it after one partition of rows. So a coarse accuracy, or a NaN,
+ * gives the answer that it gives there rather than the exact one.
  */
 final class QuantileSketch {
     /** A value that stands for {@code weight} values, and whose rank may be up to {@code doubt} higher. */

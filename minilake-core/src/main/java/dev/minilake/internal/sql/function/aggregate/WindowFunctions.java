@@ -60,11 +60,12 @@ public final class WindowFunctions {
     /** One row's value. The call's last argument is another way to say IGNORE NULLS. */
     private static Expr picking(CallSite call, Expr... args) {
         int flag = call.size() - 1;
-        call.showAs(IntStream.range(0, flag)
-                .mapToObj(call::text)
-                .collect(Collectors.joining(", ", call.name() + "(", ")")));
         boolean skipNulls = Boolean.TRUE.equals(call.modifiers().ignoreNulls())
                 || (Boolean) call.requiredConstant(flag, DataType.BOOLEAN);
+        String end = skipNulls && call.name().equals("nth_value") ? ") ignore nulls" : ")";
+        call.showAs(IntStream.range(0, flag)
+                .mapToObj(call::text)
+                .collect(Collectors.joining(", ", call.name() + "(", end)));
         DataType type = call.type(0);
         return sql(type, "$1", new Expr.Aggregate(call.name(), List.of(args), type, false, skipNulls, null, List.of()));
     }

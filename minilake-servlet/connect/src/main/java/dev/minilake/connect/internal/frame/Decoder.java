@@ -71,7 +71,7 @@ public final class Decoder {
     }
 
     /**
-     * The input of a filter or a sort. A cache lacks the columns that its frame left out, so where the expressions read
+     * The input of a step. A cache lacks the columns that its frame left out, so where the expressions read
      * one, the frame is computed afresh, as in Spark.
      */
     Relation reaching(Relations.Relation plan, List<Expression> expressions) {
@@ -85,7 +85,7 @@ public final class Decoder {
         cachesPassed.addAll(added);
         Relation rows = relation(plan);
         added.forEach(cachesPassed::remove);
-        if (cachesRead.size() == before) {
+        if (cachesRead.size() == before || expressions.isEmpty()) {
             return rows;
         }
         List<Long> more = Stream.concat(passed.stream(), Stream.of(cachesRead.get(cachesRead.size() - 1)))

@@ -6,6 +6,7 @@ import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.analyzer.AnalyzedFrame;
 import dev.minilake.internal.sql.analyzer.Dependent;
 import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.FrameExpression;
 import dev.minilake.internal.sql.ast.FrameStep;
 import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.ast.SortItem;
@@ -48,12 +49,7 @@ final class RelationDecoder {
                         decoder.expressions(
                                 plan.getUnresolvedTableValuedFunction().getArgumentsList()),
                         false);
-            case PROJECT ->
-                Trees.select(
-                        plan.getProject().hasInput()
-                                ? input(plan)
-                                : Trees.rows(List.of(), List.<@Nullable Object[]>of(new Object[0])),
-                        decoder.expressions(plan.getProject().getExpressionsList()));
+            case PROJECT -> project(plan.getProject());
             case WITH_COLUMNS ->
                 new FrameStep.Extended(
                         input(plan),
@@ -180,5 +176,21 @@ final class RelationDecoder {
 
     private static Expression number(long value) {
         return Trees.literal(value, DataType.BIGINT);
+    }
+
+    private Relation project(Relations.Project plan) {
+        List<Expression> items = decoder.expressions(plan.getExpressionsList());
+        // Only these can name the key that a join merged away.
+        List<Expression> qualified = items.stream()
+                .map(item -> item instanceof Expression.Alias alias ? alias.expression() : item)
+                .filter(item -> item instanceof FrameExpression.ColumnOf
+                        || (item instanceof Expression.Column column
+                                && column.name().parts().size() > 1))
+                .toList();
+        return Trees.select(
+                plan.hasInput()
+                        ? decoder.reaching(plan.getInput(), qualified)
+                        : Trees.rows(List.of(), List.<@Nullable Object[]>of(new Object[0])),
+                items);
     }
 }
