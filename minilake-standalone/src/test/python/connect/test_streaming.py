@@ -256,6 +256,7 @@ def test_a_timed_trigger_follows_the_clock_and_a_reset_stops_it(spark, rest):
 
 def test_listeners_hear_of_a_run_and_a_wait_can_be_interrupted(spark, events):
     heard = []
+    ended = threading.Event()
 
     class Listener(StreamingQueryListener):
         def onQueryStarted(self, event):
@@ -266,6 +267,7 @@ def test_listeners_hear_of_a_run_and_a_wait_can_be_interrupted(spark, events):
 
         def onQueryTerminated(self, event):
             heard.append(event.runId)
+            ended.set()
 
     listener = Listener()
     spark.streams.addListener(listener)
@@ -273,6 +275,8 @@ def test_listeners_hear_of_a_run_and_a_wait_can_be_interrupted(spark, events):
     query = memory(spark.readStream.table("events"))
     query.processAllAvailable()
     query.stop()
+    # The client deadlocks if an event arrives while it removes its last listener.
+    assert ended.wait(60)
     spark.streams.removeListener(listener)
     assert set(heard) == {"seen", 1, uuid.UUID(query.runId)}
 
