@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,19 +29,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Doc {
     /** The object without fields. */
-    public static final Doc EMPTY = new Doc(Map.of(), "");
+    public static final Doc EMPTY = new Doc(new Fields(0), "");
 
-    private final Map<String, @Nullable Object> fields;
+    private final Fields fields;
     // Where this object was found, such as "tasks[0].", so that errors name the whole path.
     private final String origin;
 
-    private Doc(Map<String, @Nullable Object> fields, String origin) {
+    private Doc(Fields fields, String origin) {
         this.fields = fields;
         this.origin = origin;
     }
 
-    static Doc wrap(Map<String, @Nullable Object> fields) {
-        return new Doc(Collections.unmodifiableMap(fields), "");
+    static Doc wrap(Fields fields) {
+        return new Doc(fields, "");
     }
 
     /** An object of alternating names and values. Other numbers, enums, maps and collections are converted. */
@@ -48,17 +49,17 @@ public final class Doc {
         if (namesAndValues.length % 2 != 0) {
             throw invalid("Doc.of takes names and values in pairs.");
         }
-        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        Fields fields = new Fields(namesAndValues.length / 2);
         for (int i = 0; i < namesAndValues.length; i += 2) {
-            fields.put(name(namesAndValues[i]), convert(namesAndValues[i + 1]));
+            fields.set(name(namesAndValues[i]), convert(namesAndValues[i + 1]));
         }
         return wrap(fields);
     }
 
     /** An object with the entries of {@code map}, converted as by {@link #of}. */
     public static Doc from(Map<?, ?> map) {
-        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-        map.forEach((name, value) -> fields.put(name(name), convert(value)));
+        Fields fields = new Fields(map.size());
+        map.forEach((name, value) -> fields.set(name(name), convert(value)));
         return wrap(fields);
     }
 
@@ -173,9 +174,7 @@ public final class Doc {
 
     /** A copy with one field added or replaced. */
     public Doc with(String name, @Nullable Object value) {
-        Map<String, @Nullable Object> copy = new LinkedHashMap<>(fields);
-        copy.put(name, convert(value));
-        return new Doc(Collections.unmodifiableMap(copy), origin);
+        return new Doc(new Fields(fields, 1).set(name, convert(value)), origin);
     }
 
     /** A copy with the field set, or removed if {@code value} is null. */
@@ -190,23 +189,26 @@ public final class Doc {
 
     /** A copy with the top-level fields of {@code other} added or replaced. */
     public Doc merge(Doc other) {
-        Map<String, @Nullable Object> copy = new LinkedHashMap<>(fields);
-        copy.putAll(other.fields);
-        return new Doc(Collections.unmodifiableMap(copy), origin);
+        if (other.isEmpty()) {
+            return this;
+        }
+        Fields copy = new Fields(fields, other.fields.size());
+        other.fields.forEach(copy::set);
+        return new Doc(copy, origin);
     }
 
     /** A copy without the named fields. */
     public Doc without(String... names) {
-        Map<String, @Nullable Object> copy = new LinkedHashMap<>(fields);
-        Arrays.stream(names).forEach(copy::remove);
-        return new Doc(Collections.unmodifiableMap(copy), origin);
+        if (names.length == 1 && !fields.containsKey(names[0])) {
+            return this;
+        }
+        Set<String> dropped = new HashSet<>(Arrays.asList(names));
+        return new Doc(fields.filter(name -> !dropped.contains(name)), origin);
     }
 
     /** A copy with only the named fields. */
     public Doc only(String... names) {
-        Map<String, @Nullable Object> copy = new LinkedHashMap<>(fields);
-        copy.keySet().retainAll(Arrays.asList(names));
-        return new Doc(Collections.unmodifiableMap(copy), origin);
+        return new Doc(fields.filter(Arrays.asList(names)::contains), origin);
     }
 
     @Override

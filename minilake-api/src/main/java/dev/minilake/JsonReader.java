@@ -4,9 +4,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads RFC 8259 JSON into a {@link Doc}; this module has no dependencies, so it cannot use a library. */
@@ -51,12 +49,12 @@ final class JsonReader {
 
     private Doc object(int depth) {
         expect('{', "an object");
-        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        Fields fields = new Fields(0);
         if (!accept('}')) {
             do {
                 String name = string();
                 expect(':', "':'");
-                fields.put(name, value(depth + 1));
+                fields.set(name, value(depth + 1));
             } while (accept(','));
             expect('}', "',' or '}'");
         }

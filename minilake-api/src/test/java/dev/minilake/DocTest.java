@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,6 +23,29 @@ class DocTest {
     void builtAndParsedDocsAreEqual() {
         Doc built = Doc.of("n", 1, "x", 1.5, "m", Map.of("l", List.of(ErrorCode.ABORTED, new BigDecimal("7"))));
         assertThat(built).isEqualTo(Doc.parse(" {\"n\":1,\r\n\"x\":1.5,\"m\":{\"l\":[\"ABORTED\",7]}} "));
+    }
+
+    @Test
+    void randomChangesGiveWhatAnOrderedMapWouldHoldAndLeaveTheOriginal() {
+        Random random = new Random(1);
+        Map<String, Object> model = new LinkedHashMap<>();
+        Doc doc = Doc.EMPTY;
+        for (long step = 0; step < 2000; step++) {
+            String name = "f" + random.nextInt(step < 1000 ? 20 : 80);
+            Doc before = doc;
+            String was = before.toJson();
+            if (random.nextInt(4) == 0) {
+                doc = doc.without(name);
+                model.remove(name);
+            } else {
+                doc = random.nextBoolean() ? doc.with(name, step) : doc.merge(Doc.of(name, 0, name, step));
+                model.put(name, step);
+            }
+            assertThat(doc.asMap()).containsExactlyEntriesOf(model).hasSameHashCodeAs(model);
+            assertThat(doc.get(name)).isEqualTo(model.get(name));
+            assertThat(before.toJson()).isEqualTo(was);
+        }
+        assertThatThrownBy(doc.keys()::clear).isInstanceOf(UnsupportedOperationException.class);
     }
 
     @Test
