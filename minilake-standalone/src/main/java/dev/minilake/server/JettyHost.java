@@ -7,6 +7,8 @@ import dev.minilake.jobs.JobExecution;
 import jakarta.servlet.Servlet;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
 import java.util.Map;
 import java.util.Objects;
 import org.eclipse.jetty.alpn.server.ALPNServerConnectionFactory;
@@ -22,7 +24,9 @@ import org.eclipse.jetty.http2.server.HTTP2ServerConnectionFactory;
 import org.eclipse.jetty.io.Connection;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.io.ManagedSelector;
 import org.eclipse.jetty.io.RateControl;
+import org.eclipse.jetty.io.SocketChannelEndPoint;
 import org.eclipse.jetty.server.ConnectionFactory;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.CustomRequestLog;
@@ -125,7 +129,15 @@ final class JettyHost {
     }
 
     private static void listen(Server server, InetAddress address, int port, ConnectionFactory... protocols) {
-        ServerConnector connector = new ServerConnector(server, 1, 1, protocols);
+        ServerConnector connector = new ServerConnector(server, 1, 1, protocols) {
+            @Override
+            protected SocketChannelEndPoint newEndPoint(
+                    SocketChannel channel, ManagedSelector selector, SelectionKey key) {
+                SocketChannelEndPoint socket = new LingeringEndPoint(channel, selector, key, getScheduler());
+                socket.setIdleTimeout(getIdleTimeout());
+                return socket;
+            }
+        };
         connector.setHost(address.getHostAddress());
         connector.setPort(port);
         connector.setIdleTimeout(IDLE_MILLIS);

@@ -32,6 +32,8 @@ import dev.minilake.warehouse.Warehouses;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,9 @@ final class CallerView implements MiniLake {
     private final Caller.State user;
     private final boolean ownsLake;
     private final SqlFacade sql;
+    private final Map<Class<?>, Facade> facades = new ConcurrentHashMap<>();
+
+    private record Facade(Object target, Object proxy) {}
 
     /** Only the view that {@code ownsLake} closes it. */
     CallerView(Lake lake, Sessions sessions, Caller caller, Caller.State user, boolean ownsLake) {
@@ -219,9 +224,18 @@ final class CallerView implements MiniLake {
 
     private <T> T facade(Class<T> type, Supplier<T> getter) {
         T target = caller.with(user, getter);
+        Facade known = facades.get(type);
+        if (known == null || known.target != target) {
+            known = new Facade(target, proxy(type, target));
+            facades.put(type, known);
+        }
+        return type.cast(known.proxy);
+    }
+
+    private Object proxy(Class<?> type, Object target) {
         InvocationHandler handler = (self, method, arguments) ->
                 method.getName().equals("equals") ? self == arguments[0] : invoke(target, method, arguments);
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler);
     }
 
     private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments) {

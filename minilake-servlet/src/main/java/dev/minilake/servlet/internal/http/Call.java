@@ -65,7 +65,7 @@ public final class Call {
     /** The JSON object that was sent, whatever its content type; no body is the empty object. */
     public Doc body() {
         if (body == null) {
-            String text = readBody();
+            String text = hasBody(request) ? readBody() : "";
             body = text.isBlank() ? Doc.EMPTY : Doc.parse(text);
         }
         return body;
@@ -111,7 +111,7 @@ public final class Call {
     }
 
     public Doc query() {
-        return form(queryString());
+        return request.getQueryString() == null ? Doc.EMPTY : form(queryString());
     }
 
     private String queryString() {
@@ -260,5 +260,12 @@ public final class Call {
                     ErrorCode.BAD_REQUEST,
                     "The request body is larger than the limit of " + (MAX_BODY_BYTES >> 20) + " MiB.");
         }
+    }
+
+    /** In HTTP/1 a body is always announced. */
+    private static boolean hasBody(HttpServletRequest request) {
+        return request.getContentLengthLong() > 0
+                || request.getHeader("Transfer-Encoding") != null
+                || !request.getProtocol().startsWith("HTTP/1");
     }
 }
