@@ -37,6 +37,10 @@ public interface ResultChunk {
     /** The rows, with each cell spelled as in {@code JSON_ARRAY}. */
     Iterable<List<@Nullable String>> textRows();
 
-    /** As {@link #textRows}, but timestamps have their microseconds, which {@code JSON_ARRAY} cuts off. */
-    Iterable<List<@Nullable String>> exactTextRows();
+    /**
+     * The {@link #textRows} as a JSON array of arrays, in UTF-8.
+     *
+     * @param microseconds whether timestamps keep the digits that {@code JSON_ARRAY} cuts off
+     */
+    byte[] json(boolean microseconds);
 }

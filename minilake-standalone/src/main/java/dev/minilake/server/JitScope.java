@@ -17,8 +17,9 @@ final class JitScope {
     private static final List<String> OVER_ROWS = List.of(
             "dev/minilake/internal/base/value/*",
             "dev/minilake/internal/engine/duckdb/DuckRows*",
+            "dev/minilake/internal/statement/session/Cursor*",
             "dev/minilake/internal/engine/duckdb/Java*",
-            "dev/minilake/internal/services/warehouse/PackedChunk*",
+            "dev/minilake/internal/services/warehouse/Packed*",
             "dev/minilake/internal/services/warehouse/StoredResult*",
             "dev/minilake/internal/sql/function/*",
             "dev/minilake/internal/tables/ingest/*",

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -137,6 +138,23 @@ final class StatementRun implements Execution {
         public @Nullable Object @Nullable [] next() {
             // Rows in memory report work that is done, which a late cancel must not disown.
             return rows.isLive() ? explained(started, next) : rows.next();
+        }
+
+        @Override
+        public void readWhile(Predicate<@Nullable Object[]> reader) {
+            if (!rows.isLive()) {
+                rows.readWhile(reader);
+                return;
+            }
+            explained(
+                    started,
+                    () -> started.step(() -> {
+                        rows.readWhile(row -> {
+                            started.checkCancelled();
+                            return reader.test(row);
+                        });
+                        return rows;
+                    }));
         }
 
         @Override

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -41,12 +40,17 @@ record PackedChunk(
 
     @Override
     public Iterable<List<@Nullable String>> textRows() {
-        return () -> unpack(row -> spell(row, (value, type) -> CellText.of(value, type, timeZone)));
+        return () -> unpack(this::spell);
     }
 
     @Override
-    public Iterable<List<@Nullable String>> exactTextRows() {
-        return () -> unpack(row -> spell(row, (value, type) -> CellText.exact(value, type, timeZone)));
+    public byte[] json(boolean microseconds) {
+        return new PackedJson(
+                        bytes,
+                        (value, type) -> microseconds
+                                ? CellText.exact(value, type, timeZone)
+                                : CellText.of(value, type, timeZone))
+                .rows(columns, rowCount);
     }
 
     @Override
@@ -76,11 +80,11 @@ record PackedChunk(
         };
     }
 
-    private List<@Nullable String> spell(List<@Nullable Object> row, BiFunction<Object, DataType, String> text) {
+    private List<@Nullable String> spell(List<@Nullable Object> row) {
         List<@Nullable String> cells = new ArrayList<>(row.size());
         for (int i = 0; i < row.size(); i++) {
             Object value = row.get(i);
-            cells.add(value == null ? null : text.apply(value, columns.get(i).type()));
+            cells.add(value == null ? null : CellText.of(value, columns.get(i).type(), timeZone));
         }
         return cells;
     }

@@ -35,11 +35,17 @@ final class RowDecoder {
     }
 
     private @Nullable Object read(DataType type) {
-        if (readLong() == 0) {
-            return null;
-        }
+        return readPresence() ? readPresent(type) : null;
+    }
+
+    /** False for NULL, after which the next value follows. */
+    boolean readPresence() {
+        return readLong() != 0;
+    }
+
+    Object readPresent(DataType type) {
         return switch (type.kind()) {
-            case VOID -> null;
+            case VOID -> throw new IllegalStateException("A VOID is always NULL.");
             case BOOLEAN -> readLong() != 0;
             case TINYINT -> (byte) readLong();
             case SMALLINT -> (short) readLong();
@@ -84,13 +90,13 @@ final class RowDecoder {
         return Instant.ofEpochSecond(readLong(), readLong());
     }
 
-    private byte[] readBytes() {
+    byte[] readBytes() {
         int length = (int) readLong();
         position += length;
         return Arrays.copyOfRange(bytes, position - length, position);
     }
 
-    private long readLong() {
+    long readLong() {
         long zigzag = 0;
         int shift = 0;
         byte next;

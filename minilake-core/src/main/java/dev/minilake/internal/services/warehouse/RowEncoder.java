@@ -33,7 +33,7 @@ final class RowEncoder {
     }
 
     void write(DataType type, @Nullable Object value) {
-        writeLong(value == null ? 0 : 1);
+        writeLong(value == null || type.kind() == DataType.Kind.VOID ? 0 : 1);
         if (value == null) {
             return;
         }

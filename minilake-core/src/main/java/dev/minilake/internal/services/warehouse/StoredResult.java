@@ -31,7 +31,10 @@ final class StoredResult {
     private final ZoneId zone;
     private final List<Extent> extents = new ArrayList<>();
     private long rowCount;
+    private int rowsInChunk;
+    private long size;
     private boolean truncated;
+    private Doc manifest = Doc.EMPTY;
 
     StoredResult(List<DataType.Field> columns, ResultOptions options, ZoneId zone) {
         this.columns = columns;
@@ -42,41 +45,48 @@ final class StoredResult {
     /** Reads the cursor up to the limits. After a failure, {@link #free()} is still due. */
     void fill(Cursor cursor, ChunkStore store) {
         RowEncoder chunk = new RowEncoder();
-        int rowsInChunk = 0;
-        long size = 0;
-        for (@Nullable Object[] row = cursor.next(); row != null; row = cursor.next()) {
-            int start = chunk.size();
-            chunk.writeRow(columns, Arrays.asList(row));
-            size += chunk.size() - start + (long) CELL_OVERHEAD * row.length;
-            if (rowCount + rowsInChunk == options.rowLimit() || size > options.byteLimit()) {
-                chunk.truncate(start);
-                truncated = true;
-                break;
-            }
-            if (size > INLINE_BYTES && options.inline()) {
-                throw new MiniLakeException(
-                        ErrorCode.BAD_REQUEST,
-                        "Inline byte limit exceeded: an INLINE result can have at most " + INLINE_BYTES
-                                + " bytes. Use the disposition EXTERNAL_LINKS, or set row_limit or byte_limit.");
-            }
-            rowsInChunk++;
-            if (chunk.size() >= CHUNK_BYTES || (long) rowsInChunk * row.length >= CHUNK_CELLS) {
-                add(chunk, rowsInChunk, store);
-                rowsInChunk = 0;
-            }
-        }
+        cursor.readWhile(row -> take(row, chunk, store));
         if (rowsInChunk > 0) {
-            add(chunk, rowsInChunk, store);
+            add(chunk, store);
         }
+        manifest = describe();
     }
 
-    private void add(RowEncoder chunk, int rows, ChunkStore store) {
-        extents.add(new Extent(rowCount, rows, store.put(chunk.toByteArray())));
-        rowCount += rows;
+    /** False if the row is past a limit. */
+    private boolean take(@Nullable Object[] row, RowEncoder chunk, ChunkStore store) {
+        int start = chunk.size();
+        chunk.writeRow(columns, Arrays.asList(row));
+        size += chunk.size() - start + (long) CELL_OVERHEAD * row.length;
+        if (rowCount + rowsInChunk == options.rowLimit() || size > options.byteLimit()) {
+            chunk.truncate(start);
+            truncated = true;
+            return false;
+        }
+        if (size > INLINE_BYTES && options.inline()) {
+            throw new MiniLakeException(
+                    ErrorCode.BAD_REQUEST,
+                    "Inline byte limit exceeded: an INLINE result can have at most " + INLINE_BYTES
+                            + " bytes. Use the disposition EXTERNAL_LINKS, or set row_limit or byte_limit.");
+        }
+        rowsInChunk++;
+        if (chunk.size() >= CHUNK_BYTES || (long) rowsInChunk * row.length >= CHUNK_CELLS) {
+            add(chunk, store);
+        }
+        return true;
+    }
+
+    private void add(RowEncoder chunk, ChunkStore store) {
+        extents.add(new Extent(rowCount, rowsInChunk, store.put(chunk.toByteArray())));
+        rowCount += rowsInChunk;
+        rowsInChunk = 0;
         chunk.truncate(0);
     }
 
     Doc manifest() {
+        return manifest;
+    }
+
+    private Doc describe() {
         List<Doc> chunks = new ArrayList<>();
         for (Extent extent : extents) {
             chunks.add(

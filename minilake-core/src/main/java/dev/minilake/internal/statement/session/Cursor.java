@@ -4,6 +4,7 @@ import dev.minilake.sql.DataType;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,14 @@ public interface Cursor extends AutoCloseable {
             rows.add(row);
         }
         return rows;
+    }
+
+    /** Passes rows to a reader that never waits, until it answers false. That costs less than asking for each. */
+    default void readWhile(Predicate<@Nullable Object[]> reader) {
+        @Nullable Object[] row = next();
+        while (row != null && reader.test(row)) {
+            row = next();
+        }
     }
 
     /** Whether the rows come from a query that is still running. */

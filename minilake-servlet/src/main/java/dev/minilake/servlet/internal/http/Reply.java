@@ -6,6 +6,7 @@ import dev.minilake.MiniLakeException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
 /** The answer to a call. */
@@ -14,6 +15,21 @@ public interface Reply {
 
     static Reply json(Doc doc) {
         return bytes("application/json", doc.toJson().getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** An object whose last value, at any depth, is an empty array, with the JSON of another in its place. */
+    static Reply jsonAround(Doc envelope, byte[] array) {
+        String json = envelope.toJson();
+        int place = json.lastIndexOf("[]");
+        byte[] before = json.substring(0, place).getBytes(StandardCharsets.UTF_8);
+        byte[] after = json.substring(place + 2).getBytes(StandardCharsets.UTF_8);
+        return bytes(
+                "application/json",
+                ByteBuffer.allocate(before.length + array.length + after.length)
+                        .put(before)
+                        .put(array)
+                        .put(after)
+                        .array());
     }
 
     static Reply json(int status, Doc doc) {

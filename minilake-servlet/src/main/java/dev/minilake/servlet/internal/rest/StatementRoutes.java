@@ -7,7 +7,6 @@ import dev.minilake.servlet.internal.http.Call;
 import dev.minilake.servlet.internal.http.Reply;
 import dev.minilake.servlet.internal.http.Routes;
 import dev.minilake.servlet.internal.rows.ChunkFormat;
-import dev.minilake.servlet.internal.rows.JsonRows;
 import dev.minilake.testing.LakeClock;
 import dev.minilake.warehouse.ResultChunk;
 import dev.minilake.warehouse.Statement;
@@ -112,9 +111,7 @@ final class StatementRoutes {
         if (chunk.disposition().equals("INLINE")) {
             Doc empty = envelope.apply(doc.with("data_array", List.of()));
             boolean exact = call.request().getHeader(MICROSECONDS) != null;
-            return Reply.bytes(
-                    ChunkFormat.JSON_ARRAY.contentType,
-                    JsonRows.within(empty, exact ? chunk.exactTextRows() : chunk.textRows()));
+            return Reply.jsonAround(empty, chunk.json(exact));
         }
         return Reply.json(envelope.apply(linked(id, chunk, doc, call)));
     }

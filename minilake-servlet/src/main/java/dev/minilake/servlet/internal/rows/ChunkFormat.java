@@ -22,7 +22,7 @@ public enum ChunkFormat {
 
     public byte[] encode(ResultChunk chunk) {
         return switch (this) {
-            case JSON_ARRAY -> JsonRows.array(chunk);
+            case JSON_ARRAY -> chunk.json(false);
             case CSV -> csv(chunk).getBytes(StandardCharsets.UTF_8);
             case ARROW_STREAM -> ArrowStream.encode(chunk.columns(), chunk.timeZone(), chunk.rows());
         };
