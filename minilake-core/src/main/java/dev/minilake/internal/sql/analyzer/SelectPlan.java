@@ -4,6 +4,7 @@ import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.Plan;
 import java.util.Collection;
 import java.util.HashMap;
@@ -141,10 +142,17 @@ final class SelectPlan {
 
     private Expr separate(Expr expr, Map<Expr, Expr> separated) {
         return expr.rewrite(part -> {
-            if (!(part instanceof Expr.Window)) {
+            if (!(part instanceof Expr.Window window)) {
                 return null;
             }
-            return separated.computeIfAbsent(part.mapChildren(child -> separate(child, separated)), this::define);
+            Expr own = window.mapChildren(child -> {
+                Expr inner = separate(child, separated);
+                // DuckDB does not partition by what may fail or differ between calls.
+                boolean first =
+                        window.partition().contains(child) && (Exprs.mayFail(inner) || !Exprs.isDeterministic(inner));
+                return first ? separated.computeIfAbsent(inner, this::define) : inner;
+            });
+            return separated.computeIfAbsent(own, this::define);
         });
     }
 
