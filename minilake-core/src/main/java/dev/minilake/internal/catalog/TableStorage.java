@@ -7,7 +7,6 @@ import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Plan;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,7 +81,6 @@ public interface TableStorage {
      * @param deletes gives the ids of the rows that go
      * @param updates gives rows as they become, each followed by its id
      * @param inserts gives new rows
-     * @param values the text of each row's cells, if {@code inserts} is just a few constant rows; else empty
      * @param parameters what the history says that the statement asked for
      * @param metrics the numbers for the history that only the statement knows
      */
@@ -91,8 +89,7 @@ public interface TableStorage {
             boolean deleteAll,
             @Nullable String deletes,
             @Nullable String updates,
-            @Nullable String inserts,
-            List<String> values,
+            @Nullable NewRows inserts,
             Doc parameters,
             Map<String, Long> metrics) {
         public Change(
@@ -101,21 +98,23 @@ public interface TableStorage {
                 @Nullable String deletes,
                 @Nullable String updates,
                 @Nullable String inserts) {
-            this(operation, deleteAll, deletes, updates, inserts, List.of(), Doc.EMPTY, Map.of());
+            this(
+                    operation,
+                    deleteAll,
+                    deletes,
+                    updates,
+                    inserts == null ? null : NewRows.of(inserts),
+                    Doc.EMPTY,
+                    Map.of());
         }
 
-        /** Adds constant rows, each given as the text of its cells. */
-        public static Change appending(List<String> values) {
-            return new Change("WRITE", false, null, null, valuesWith(values, ""), values, Doc.EMPTY, Map.of());
-        }
-
-        /** A query of the rows, with {@code more} after the cells of each. */
-        public static String valuesWith(List<String> rows, String more) {
-            return rows.stream().map(row -> "(" + row + more + ")").collect(Collectors.joining(", ", "VALUES ", ""));
+        /** Adds rows, in the place of all others if {@code overwrites}. */
+        public static Change writing(NewRows rows, boolean overwrites) {
+            return new Change("WRITE", overwrites, null, null, rows, Doc.EMPTY, Map.of());
         }
 
         public Change described(Doc asked, Map<String, Long> measured) {
-            return new Change(operation, deleteAll, deletes, updates, inserts, values, asked, measured);
+            return new Change(operation, deleteAll, deletes, updates, inserts, asked, measured);
         }
     }
 

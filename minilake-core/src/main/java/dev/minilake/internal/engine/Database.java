@@ -37,6 +37,7 @@ final class Database implements AutoCloseable {
     private final LakeDirectory directory;
     private final DeepStack stack;
     private final Object commits = new Object();
+    private final boolean runsLocally = !Boolean.getBoolean("minilake.duckdbOnly");
     private volatile @Nullable String doubt;
 
     Database(LakeSettings settings, LakeDirectory directory) {
@@ -113,6 +114,10 @@ final class Database implements AutoCloseable {
                 }
             }
         }
+    }
+
+    boolean runsLocally() {
+        return runsLocally;
     }
 
     DeepStack stack() {

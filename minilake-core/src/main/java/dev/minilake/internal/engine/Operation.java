@@ -9,6 +9,8 @@ import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.engine.duckdb.DuckErrors;
 import dev.minilake.internal.engine.duckdb.DuckRunner;
 import dev.minilake.internal.engine.duckdb.Interrupts;
+import dev.minilake.internal.engine.local.LocalRunner;
+import dev.minilake.internal.sql.plan.Plan;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -192,11 +194,24 @@ public final class Operation implements AutoCloseable {
     public DuckRunner runner() {
         DuckRunner result = runner;
         if (result == null) {
-            result = new DuckRunner(connection(), database.functions(), database.stack());
+            result = new DuckRunner(this::connection, database.functions(), database.stack());
             runner = result;
         }
         checkCancelled();
         return result;
+    }
+
+    /** The rows of a query that is small enough to run in Java, without DuckDB. */
+    public Optional<List<@Nullable Object[]>> runLocally(Plan query) {
+        Optional<List<@Nullable Object[]>> rows =
+                database.runsLocally() ? LocalRunner.rows(query, this::isCancelled) : Optional.empty();
+        checkCancelled();
+        return rows;
+    }
+
+    /** Whether a DuckDB transaction is open, which does not see what other connections write. */
+    public boolean hasJoined() {
+        return begun;
     }
 
     /** Runs DuckDB SQL, and returns the number of rows that it changed. */

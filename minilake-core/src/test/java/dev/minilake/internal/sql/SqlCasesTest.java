@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.minilake.MiniLake;
 import dev.minilake.MiniLakeException;
 import dev.minilake.catalog.ManagedTableFormat;
+import dev.minilake.internal.DuckDbOnly;
 import dev.minilake.internal.base.value.ValueText;
 import dev.minilake.sql.Result;
 import dev.minilake.sql.Row;
@@ -40,12 +41,20 @@ class SqlCasesTest {
     static final MiniLake LAKE = MiniLake.start();
 
     @AutoClose
+    static final MiniLake DUCKDB_LAKE = DuckDbOnly.start();
+
+    @AutoClose
     static final MiniLake DELTA_LAKE =
             MiniLake.builder().managedTables(ManagedTableFormat.DELTA).start();
 
     @TestFactory
     List<DynamicNode> cases() throws IOException {
         return cases(LAKE, ".txt");
+    }
+
+    @TestFactory
+    List<DynamicNode> casesOnDuckDbAlone() throws IOException {
+        return cases(DUCKDB_LAKE, ".txt");
     }
 
     @TestFactory

@@ -70,6 +70,16 @@ public final class Values {
                 : new BigDecimal(number.toString());
     }
 
+    /** The number with its sign turned, for {@link #fit} to narrow. */
+    public static Number negate(Number number) {
+        if (number instanceof BigDecimal decimal) {
+            return decimal.negate();
+        }
+        return number instanceof Double || number instanceof Float
+                ? (Number) (-number.doubleValue())
+                : (Number) Math.negateExact(number.longValue());
+    }
+
     /** A stand-in whose {@code equals} is SQL's equality, for use in sets and as a map key. */
     public static @Nullable Object key(@Nullable Object value) {
         if (value instanceof byte[] bytes) {

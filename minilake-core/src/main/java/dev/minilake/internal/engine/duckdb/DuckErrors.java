@@ -75,7 +75,7 @@ public final class DuckErrors {
             new Rule("Map keys must be unique", "DUPLICATED_MAP_KEY", "Duplicate map key was found."),
             new Rule("Map keys can ?not be NULL", "NULL_MAP_KEY", "Cannot use null as map key."),
             new Rule(
-                    "Out of Memory Error|Java heap space",
+                    "Out of Memory Error|Java heap space|NewByteArray error",
                     "UNABLE_TO_ACQUIRE_MEMORY",
                     "The statement needs more memory than the lake may use."),
             // A transaction does not see a Java function that was registered after it began, but its next try does.

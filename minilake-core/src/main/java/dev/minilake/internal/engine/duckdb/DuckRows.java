@@ -2,7 +2,6 @@ package dev.minilake.internal.engine.duckdb;
 
 import dev.minilake.sql.DataType;
 import java.math.BigDecimal;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -11,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 /** The rows of a running query, as Java values. */
 public final class DuckRows implements AutoCloseable {
     private final Statement statement;
-    private final ResultSet rows;
+    private final Cells rows;
     private final List<DataType> types;
 
-    DuckRows(Statement statement, ResultSet rows, List<DataType> types) {
+    DuckRows(Statement statement, Cells rows, List<DataType> types) {
         this.statement = statement;
         this.rows = rows;
         this.types = types;
@@ -28,7 +27,7 @@ public final class DuckRows implements AutoCloseable {
             }
             @Nullable Object[] row = new Object[types.size()];
             for (int i = 0; i < row.length; i++) {
-                row[i] = cell(i + 1, types.get(i));
+                row[i] = cell(i, types.get(i));
             }
             return row;
         } catch (SQLException e) {
@@ -37,7 +36,7 @@ public final class DuckRows implements AutoCloseable {
     }
 
     private @Nullable Object cell(int column, DataType type) throws SQLException {
-        Object carrier = rows.getObject(column);
+        Object carrier = rows.get(column);
         if (carrier == null) {
             return null;
         } else if (carrier instanceof BigDecimal decimal) {

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.duckdb.DuckDBPreparedStatement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * only until {@link #close}. The connection stays the caller's, and has one open result at a time.
  */
 public final class DuckRunner implements AutoCloseable {
-    private final Connection connection;
+    private final Supplier<Connection> connection;
     private final JavaFunctions functions;
     private final DeepStack stack;
     private final PlanWriter writer = new PlanWriter(this::startCall);
@@ -31,7 +33,7 @@ public final class DuckRunner implements AutoCloseable {
     private volatile boolean cancelled;
     private boolean callsUsersCode;
 
-    public DuckRunner(Connection connection, JavaFunctions functions, DeepStack stack) {
+    public DuckRunner(Supplier<Connection> connection, JavaFunctions functions, DeepStack stack) {
         this.stack = stack;
         this.connection = connection;
         this.functions = functions;
@@ -57,19 +59,19 @@ public final class DuckRunner implements AutoCloseable {
     }
 
     public DuckRows query(Plan plan) {
-        List<Expr.Column> output = plan.output();
+        List<DataType> types = plan.output().stream().map(Expr::type).toList();
         String sql = packedSql(plan);
         if (callsUsersCode) {
             // Run to its end first, so that a failure needs no second run to tell its cause.
             sql = "FROM " + hold(sql);
         }
+        if (ChunkCells.suit(plan)) {
+            return inChunks(sql, types);
+        }
         Statement statement = start();
         try {
             stack.execute(statement, sql);
-            return new DuckRows(
-                    statement,
-                    statement.getResultSet(),
-                    output.stream().map(Expr::type).toList());
+            return new DuckRows(statement, Cells.of(statement.getResultSet()), types);
         } catch (SQLException e) {
             closeQuietly(statement, e);
             if (String.valueOf(e.getMessage()).endsWith("Invalid result set")) {
@@ -78,6 +80,20 @@ public final class DuckRunner implements AutoCloseable {
             }
             throw DuckErrors.translate(e);
         }
+    }
+
+    private DuckRows inChunks(String sql, List<DataType> types) {
+        requireUncancelled();
+        return stack.on(sql, () -> {
+            try {
+                // One that fails has closed itself.
+                DuckDBPreparedStatement statement =
+                        connection.get().prepareStatement(sql).unwrap(DuckDBPreparedStatement.class);
+                return new DuckRows(statement, new ChunkCells(statement.query()), types);
+            } catch (SQLException e) {
+                throw DuckErrors.translate(e);
+            }
+        });
     }
 
     private String packedSql(Plan plan) {
@@ -96,10 +112,7 @@ public final class DuckRunner implements AutoCloseable {
                 : "SELECT " + writer.exprs().list(packed) + " FROM (" + sql(plan) + ")";
     }
 
-    /**
-     * The driver has two faster ways to give text, and neither is safe: bytes crash the JVM if they do not fit in the
-     * heap, and its chunks end without a word when a query fails late.
-     */
+    /** Text would come faster as bytes, but the driver crashes the JVM if those do not fit in the heap. */
     private static Expr packed(Expr value) {
         return value.type().kind() == DataType.Kind.DECIMAL ? value : Carrier.pack(value);
     }
@@ -113,7 +126,7 @@ public final class DuckRunner implements AutoCloseable {
 
     /** Takes in the rows that {@code producer} passes on, and gives text for a FROM clause that reads them. */
     public String stage(List<DataType> types, Consumer<Consumer<@Nullable Object[]>> producer) {
-        return JavaRows.stage(this, connection, types, producer);
+        return JavaRows.stage(this, connection.get(), types, producer);
     }
 
     /** Runs a plan now, and gives text for a FROM clause that reads its rows until the statement ends. */
@@ -157,12 +170,16 @@ public final class DuckRunner implements AutoCloseable {
         functions.release(calls);
     }
 
-    private Statement start() {
+    private void requireUncancelled() {
         if (cancelled) {
             throw SqlError.of("OPERATION_CANCELED", "The statement was cancelled.");
         }
+    }
+
+    private Statement start() {
+        requireUncancelled();
         try {
-            return connection.createStatement();
+            return connection.get().createStatement();
         } catch (SQLException e) {
             throw DuckErrors.translate(e);
         }
@@ -173,7 +190,7 @@ public final class DuckRunner implements AutoCloseable {
             long id = functions.admit(call, () -> cancelled);
             calls.add(id);
             callsUsersCode |= BatchBody.isCalledBy(call);
-            return functions.entryPoint(call, connection) + "(" + id;
+            return functions.entryPoint(call, connection.get()) + "(" + id;
         } catch (SQLException e) {
             throw DuckErrors.translate(e);
         }

@@ -183,6 +183,11 @@ public final class Builtin {
         return rule(call -> Exprs.sql(result, template, call.args()));
     }
 
+    /** As {@link #sql(DataType, String)}, with a body for small queries; see {@link Exprs#alsoInJava}. */
+    public Builtin sql(DataType result, String template, JavaBody same) {
+        return rule(call -> Exprs.alsoInJava(Exprs.sql(result, template, call.args()), same));
+    }
+
     /** Computed in Java; NULL when any argument is. */
     public Builtin java(DataType result, JavaBody body) {
         return rule(call -> call.java(result, body, call.args()));

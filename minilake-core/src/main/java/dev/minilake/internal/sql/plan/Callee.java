@@ -10,8 +10,27 @@ public sealed interface Callee permits Operator, Callee.Native, Callee.Java {
     /**
      * A function that DuckDB has, as its row in the table of functions spells it: {@code $1} is an argument, {@code $*}
      * all of them, and {@code $T} the result type. Only the lowering reads the spelling. It never holds users' text.
+     *
+     * @param inJava the same function, for queries that are too small for DuckDB; it may fail where it is unsure
      */
-    record Native(String spelling, boolean deterministic) implements Callee {}
+    record Native(
+            String spelling,
+            boolean deterministic,
+            @Nullable JavaBody inJava) implements Callee {
+        public Native(String spelling, boolean deterministic) {
+            this(spelling, deterministic, null);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Native that && spelling.equals(that.spelling);
+        }
+
+        @Override
+        public int hashCode() {
+            return spelling.hashCode();
+        }
+    }
 
     /**
      * The identity of a Java function that asks a model or users' code: once for each row, though it may stand where

@@ -93,6 +93,25 @@ public final class Exprs {
         return call(new Callee.Native("(" + template + ")", true), type, args);
     }
 
+    /**
+     * A call that {@link #sql} or {@link #exact} has built, which a small query may compute with {@code body} instead.
+     * It is NULL when any argument is.
+     */
+    public static Expr alsoInJava(Expr call, JavaBody body) {
+        return alsoInJavaOnNulls(call, row -> row.anyNull() ? null : body.apply(row));
+    }
+
+    /** As {@link #alsoInJava}, for a body that also sees NULL arguments. */
+    public static Expr alsoInJavaOnNulls(Expr call, JavaBody body) {
+        String spelling = ((Callee.Native) ((Expr.Call) call).callee()).spelling();
+        return new Expr.Call(new Callee.Native(spelling, true, body), call.children(), call.typing());
+    }
+
+    /** The value of an aggregate in its own type, since DuckDB's may be wider. */
+    public static Expr narrowed(Expr aggregate) {
+        return alsoInJava(sql(aggregate.type(), "$1", aggregate), row -> row.get(0));
+    }
+
     /** DuckDB SQL that gives another value on each row, such as {@code random()}. */
     public static Expr volatileSql(DataType type, String template, Expr... args) {
         return call(new Callee.Native("CAST(" + template + " AS $T)", false), type, List.of(args));

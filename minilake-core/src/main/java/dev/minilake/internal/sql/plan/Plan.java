@@ -3,6 +3,7 @@ package dev.minilake.internal.sql.plan;
 import dev.minilake.internal.sql.plan.Expr.Column;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -66,6 +67,16 @@ public sealed interface Plan {
          * @param filter a condition on {@code columns} that the query applies anyway; it may be used to skip files
          */
         String sql(List<Column> columns, @Nullable Expr filter);
+
+        /** Whether there are at least so many rows, as far as that can be told without reading any. */
+        default boolean isKnownToHave(long rows) {
+            return false;
+        }
+
+        /** The same rows, if Java has them at hand. Columns that are not used may be NULL. */
+        default Optional<List<@Nullable Object[]>> localRows(List<Column> columns, IntPredicate isUsed) {
+            return Optional.empty();
+        }
     }
 
     /** A source whose rows depend on which of its columns the query uses, as those of CSV files do. */

@@ -510,7 +510,13 @@ public final class StatementContext {
 
     /** The value of an expression that reads no column, though it may hold a subquery. */
     public Expr.Literal evaluate(Expr expr) {
-        return expr instanceof Expr.Literal literal ? literal : new Expr.Literal(runner().evaluate(expr), expr.type());
+        if (expr instanceof Expr.Literal literal) {
+            return literal;
+        }
+        Plan.Computed value = new Plan.Computed(new Expr.Column(0, expr.typing()), expr);
+        Optional<List<@Nullable Object[]>> local =
+                operation.runLocally(new Plan.Project(new Plan.OneRow(), List.of(value)));
+        return new Expr.Literal(local.isPresent() ? local.get().get(0)[0] : runner().evaluate(expr), expr.type());
     }
 
     /** A query of a relation that has no name in the catalog; without {@code items}, of all its columns. */
@@ -550,7 +556,13 @@ public final class StatementContext {
             return Cursor.of(query.columns(), List.of());
         }
         runner().foldConstants(query.plan());
-        DuckRows rows = start(TextBytes.shown(query.plan()));
+        Plan shown = TextBytes.shown(query.plan());
+        Optional<List<@Nullable Object[]>> local = operation.runLocally(shown);
+        if (local.isPresent()) {
+            Cursor known = Cursor.of(query.columns(), local.get());
+            return Cursor.live(query.columns(), known::next, known::close);
+        }
+        DuckRows rows = start(shown);
         return Cursor.live(query.columns(), rows::next, rows::close);
     }
 

@@ -7,6 +7,7 @@ import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.ForeignKeys;
 import dev.minilake.internal.catalog.Intent;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.NewRows;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableColumn;
@@ -239,16 +240,16 @@ final class CreateTables {
         return clauses.location() != null ? clauses.location() : Views.pathOption(clauses.options());
     }
 
-    private void add(TableStatement.CreateMode mode, Entry table, @Nullable String rows) {
+    private void add(TableStatement.CreateMode mode, Entry table, @Nullable NewRows rows) {
         if (DeltaTables.isPath(table)) {
             new Policies(table).requireNone("A path");
         }
         if (table.isTemporaryTable()) {
-            TemporaryTables.add(context, table, rows);
+            TemporaryTables.add(context, table, rows == null ? null : rows.sql());
         } else if (DeltaTables.isDelta(table)) {
             new DeltaCreation(context, mode).create(table, rows);
         } else {
-            context.catalog().create(context.operation(), table, true, rows);
+            context.catalog().create(context.operation(), table, true, rows == null ? null : rows.sql());
         }
     }
 
@@ -274,17 +275,16 @@ final class CreateTables {
         }
     }
 
-    private String rows(Entry table, Plan query) {
+    private NewRows rows(Entry table, Plan query) {
         if (ColumnRules.appliesTo(table)) {
             ColumnRules.requireWritable(table.fields());
         }
         boolean asGiven = table.partitionColumns().isEmpty() && table.checks().isEmpty();
-        return context.runner()
-                .sql(
-                        asGiven
-                                ? query
-                                : new RowBuilder(context, table)
-                                        .complete(query, List.copyOf(query.output()), List.of()));
+        return NewRows.of(
+                context.operation(),
+                asGiven
+                        ? query
+                        : new RowBuilder(context, table).complete(query, List.copyOf(query.output()), List.of()));
     }
 
     /** The columns of a primary key that is declared with them are NOT NULL without saying so. */

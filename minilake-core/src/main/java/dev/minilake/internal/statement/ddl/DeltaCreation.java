@@ -5,6 +5,7 @@ import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.catalog.CatalogError;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.NewRows;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.catalog.TypeJson;
@@ -57,7 +58,7 @@ final class DeltaCreation {
                 && (table.columns().isEmpty() || (!replace && tables.hasLog(context.operation(), table)));
     }
 
-    void create(Entry table, @Nullable String rows) {
+    void create(Entry table, @Nullable NewRows rows) {
         boolean adopts = rows == null && adopts(table);
         register(table, () -> {
             if (adopts) {

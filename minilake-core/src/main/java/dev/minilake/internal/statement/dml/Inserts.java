@@ -19,6 +19,7 @@ import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.statement.context.Listing;
 import dev.minilake.internal.statement.context.SessionState;
 import dev.minilake.internal.statement.session.Cursor;
+import dev.minilake.internal.tables.delta.DeltaTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** INSERT in all its forms. */
 final class Inserts {
-    private static final int MOST_BARE_ROWS = 20;
-
     private final Target target;
     private final Analyzer analyzer;
     private final RowBuilder rows;
@@ -189,11 +188,10 @@ final class Inserts {
                 insert.replaceOn() == null ? List.of() : source.plan().output();
         Plan fresh = rows.complete(source.plan(), values, carried, Exprs.TRUE, this::replaceWhereRule);
         List<Integer> keys = replacedKeys();
-        if (!insert.overwrite() && insert.replaceWhere() == null && insert.replaceOn() == null && keys.isEmpty()) {
-            List<String> constants = constants(fresh);
-            return constants.isEmpty()
-                    ? new Change("WRITE", false, null, null, target.sql(fresh))
-                    : Change.appending(constants);
+        // A Delta table's old rows stay readable, so a source that reads them needs no stage.
+        boolean direct = !insert.overwrite() || (fixed.isEmpty() && target.stored() instanceof DeltaTable);
+        if (direct && insert.replaceWhere() == null && insert.replaceOn() == null && keys.isEmpty()) {
+            return Change.writing(target.newRows(fresh), insert.overwrite());
         }
         List<Expr.Column> columns = target.newColumns(target.columns);
         List<Expr.Column> staged = new ArrayList<>(columns);
@@ -220,20 +218,6 @@ final class Inserts {
         String predicate = insert.replaceWhere() == null ? null : target.text(insert.replaceWhere(), target.scope);
         return new Change("WRITE", replaced == null, deletes, null, target.sql(Plan.select(stage, columns)))
                 .described(Doc.EMPTY.withOptional("predicate", predicate), Map.of());
-    }
-
-    /** The rows of a short VALUES list that needs no check or computing, which DuckDB plans faster bare; else none. */
-    private List<String> constants(Plan fresh) {
-        if (fresh instanceof Plan.Project project
-                && project.input() instanceof Plan.Values values
-                && values.rows().size() <= MOST_BARE_ROWS
-                && project.expressions().equals(values.output())
-                && values.expressions().stream().allMatch(Expr.Literal.class::isInstance)) {
-            return values.rows().stream()
-                    .map(row -> row.stream().map(target.context.runner()::sql).collect(Collectors.joining(", ")))
-                    .toList();
-        }
-        return List.of();
     }
 
     /** The columns by whose values new rows replace old ones. */

@@ -1,6 +1,7 @@
 package dev.minilake.internal.statement.dml;
 
 import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.NewRows;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.Policies;
 import dev.minilake.internal.catalog.TableStorage.Change;
@@ -154,11 +155,15 @@ final class Target {
     }
 
     String sql(Plan plan) {
+        return newRows(plan).sql();
+    }
+
+    NewRows newRows(Plan plan) {
         context.requireNoSecret(plan, "a write");
         if (onlyPlans) {
             throw new Planned(plan);
         }
-        return context.runner().sql(plan);
+        return NewRows.of(context.operation(), plan);
     }
 
     /** Computes a plan once, into a table that lasts for the statement, and gives a scan of that as {@code output}. */

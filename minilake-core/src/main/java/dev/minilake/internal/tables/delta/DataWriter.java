@@ -2,12 +2,13 @@ package dev.minilake.internal.tables.delta;
 
 import dev.minilake.Doc;
 import dev.minilake.internal.base.disk.Disk;
-import dev.minilake.internal.catalog.TableStorage.Change;
+import dev.minilake.internal.catalog.NewRows;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.engine.duckdb.DuckRows;
 import dev.minilake.internal.tables.delta.ParquetOutput.Written;
 import dev.minilake.internal.tables.delta.log.DataFile;
 import dev.minilake.internal.tables.delta.log.HeldLog;
+import dev.minilake.internal.tables.delta.log.LocalPiece;
 import dev.minilake.internal.tables.delta.log.LogPaths;
 import dev.minilake.internal.tables.delta.log.Metadata;
 import dev.minilake.internal.tables.delta.log.Piece;
@@ -25,6 +26,7 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Has DuckDB write the rows of a query as Parquet files of a table, one for each partition. */
 final class DataWriter {
@@ -93,11 +95,21 @@ final class DataWriter {
         return values.isEmpty() ? List.of() : held.isPresent() ? severalHeld(keys, values) : several(keys, values);
     }
 
-    /** As {@link #write}, for constant rows that are given as the text of their cells. */
-    List<DataFile> writeValues(List<String> rows) {
-        return partitions.isEmpty() && held.isPresent()
-                ? hold(piece -> Change.valuesWith(rows, ", " + piece), Doc.EMPTY)
-                : write(Change.valuesWith(rows, ""));
+    /** As {@link #write(String)}, for rows that Java may have computed. */
+    List<DataFile> write(NewRows rows) {
+        Optional<List<@Nullable Object[]>> known = partitions.isEmpty() && held.isPresent()
+                ? rows.local(operation, fields.stream().map(SchemaField::type).toList())
+                : Optional.empty();
+        if (known.isEmpty()) {
+            return write(rows.sql());
+        } else if (known.get().isEmpty()) {
+            return List.of();
+        }
+        LocalPiece piece = LocalPiece.of(fields, known.get(), output);
+        String path = newPath(Doc.EMPTY);
+        return held.orElseThrow().tryPlace(LogPaths.encode(path), piece)
+                ? List.of(describeHeld(path, Doc.EMPTY, piece.rows().size()))
+                : write(piece.query(operation));
     }
 
     /** A name for the copy of a file, which another engine may have written. */
@@ -126,10 +138,7 @@ final class DataWriter {
     }
 
     private List<DataFile> singleHeld(String rows, Doc partition) {
-        return hold(piece -> "SELECT *, " + piece + " FROM " + rows, partition);
-    }
-
-    private List<DataFile> hold(IntFunction<String> numbered, Doc partition) {
+        IntFunction<String> numbered = piece -> "SELECT *, " + piece + " FROM " + rows;
         return describe(held.orElseThrow().take(operation, fields, numbered, List::of, output), List.of(partition));
     }
 
@@ -177,12 +186,14 @@ final class DataWriter {
             Doc partition = values.get(files.size());
             String path = newPath(partition);
             held.orElseThrow().place(LogPaths.encode(path), piece);
-            files.add(describe(
-                    path,
-                    partition,
-                    Doc.of("stats", Doc.of("numRecords", piece.rows()).toJson())));
+            files.add(describeHeld(path, partition, piece.rows()));
         }
         return files;
+    }
+
+    private DataFile describeHeld(String path, Doc partition, long rows) {
+        return describe(
+                path, partition, Doc.of("stats", Doc.of("numRecords", rows).toJson()));
     }
 
     private DataFile describe(String path, Doc partition, Doc facts) {

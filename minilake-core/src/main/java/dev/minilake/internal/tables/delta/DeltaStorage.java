@@ -25,9 +25,9 @@ public final class DeltaStorage implements TableStorage {
         if (managed) {
             return tables.hasLog(operation, table)
                     ? tables.open(operation, table).entry()
-                    : tables.create(operation, table, rows, false);
+                    : tables.created(operation, table, rows);
         }
-        return rows == null ? current(operation, table) : tables.create(operation, table, rows, false);
+        return rows == null ? current(operation, table) : tables.created(operation, table, rows);
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.minilake.sql.DataType;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -69,16 +70,29 @@ public final class DeltaTable implements StoredTable {
 
     /** The positions in the snapshot of the files that may hold a row which passes the filter. */
     List<Integer> matching(List<Expr.Column> columns, @Nullable Expr filter) {
-        read = true;
-        if (pin != null) {
-            pin.noteRead();
-        }
+        noteRead();
         List<DataFile> files = snapshot.files();
         Predicate<DataFile> wanted = new FileSkipping(metadata, columns).test(filter);
         return IntStream.range(0, files.size())
                 .filter(i -> wanted.test(files.get(i)))
                 .boxed()
                 .toList();
+    }
+
+    /** All rows, if the table is small enough for Java to hold them. A CHAR is for DuckDB to pad. */
+    Optional<List<@Nullable Object[]>> localRows() {
+        noteRead();
+        return log.held()
+                .flatMap(held -> held.localRows(snapshot.files(), metadata.fields()))
+                .filter(rows ->
+                        entry.fields().stream().noneMatch(field -> field.type().kind() == DataType.Kind.CHAR));
+    }
+
+    private void noteRead() {
+        read = true;
+        if (pin != null) {
+            pin.noteRead();
+        }
     }
 
     @Override

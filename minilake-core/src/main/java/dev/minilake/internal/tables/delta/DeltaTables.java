@@ -7,6 +7,7 @@ import dev.minilake.internal.base.disk.Disk;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.catalog.NewRows;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableRules;
 import dev.minilake.internal.catalog.location.Location;
@@ -128,7 +129,7 @@ public final class DeltaTables {
     }
 
     /** Writes a table's first version, or with {@code replace} the next one, with the rows of a query if given. */
-    public Entry create(Operation operation, Entry table, @Nullable String rows, boolean replace) {
+    public void create(Operation operation, Entry table, @Nullable NewRows rows, boolean replace) {
         // A managed table has a location that nothing has used, unless it replaces another.
         // In hive_metastore it is no secret, and users look into it.
         boolean fresh = holds
@@ -139,7 +140,7 @@ public final class DeltaTables {
             held.add(table.doc().text("storage_location"));
         }
         try {
-            return create(target(operation, table, replace), table, rows, replace);
+            create(target(operation, table, replace), table, rows, replace);
         } catch (RuntimeException e) {
             if (fresh) {
                 delete(table);
@@ -148,7 +149,7 @@ public final class DeltaTables {
         }
     }
 
-    private Entry create(DeltaTable target, Entry table, @Nullable String rows, boolean replace) {
+    private void create(DeltaTable target, Entry table, @Nullable NewRows rows, boolean replace) {
         boolean exists = target.snapshot().version() >= 0;
         try (Transaction transaction = target.begin()) {
             if (exists) {
@@ -160,7 +161,7 @@ public final class DeltaTables {
                     .filter(id -> id.startsWith(DeltaTable.LOAD_PREFIX))
                     .forEach(id -> transaction.mark(id, 0));
             if (rows != null) {
-                transaction.measure(transaction.write(rows, true));
+                transaction.measure(transaction.write(rows));
             }
             Doc parameters = Doc.of("partitionBy", json(transaction.metadata().partitionColumns()))
                     .with("clusterBy", json(table.clustering()))
@@ -173,7 +174,12 @@ public final class DeltaTables {
                     (replace ? "CREATE OR REPLACE TABLE" : "CREATE TABLE") + (rows == null ? "" : " AS SELECT"),
                     parameters);
         }
-        return reopen(target.operation(), table);
+    }
+
+    /** Creates a table, and gives its entry with the definition that the log has. */
+    Entry created(Operation operation, Entry table, @Nullable String rows) {
+        create(operation, table, rows == null ? null : NewRows.of(rows), false);
+        return reopen(operation, table);
     }
 
     /** Commits what has changed between two entries. No data file changes. */

@@ -45,7 +45,7 @@ public final class ManagedTables {
             if (DeltaTables.isDelta(table)) {
                 // An external table may have been registered before it had a log.
                 DeltaTable opened = tables.open(operation, table);
-                return opened.snapshot().version() < 0 ? tables.create(operation, table, null, false) : opened.entry();
+                return opened.snapshot().version() < 0 ? tables.created(operation, table, null) : opened.entry();
             } else if (!table.isStored() || !"MANAGED".equals(table.tableType()) || table.hasNativeTypes()) {
                 throw SqlError.of(
                         "DELTA_MISSING_DELTA_TABLE", "%s is not a Delta table, and cannot become one.", name.quoted());
@@ -128,7 +128,7 @@ public final class ManagedTables {
         TableStorage old = catalog.storage(table);
         String all = "FROM " + old.open(operation, table).scan();
         String rows = operation.texts("SELECT 1 " + all + " LIMIT 1").isEmpty() ? null : all;
-        Entry moved = tables.create(operation, wanted, rows, false);
+        Entry moved = tables.created(operation, wanted, rows);
         old.drop(operation, table);
         catalog.metastore().commit(operation, List.of(table), List.of(moved));
         return moved;

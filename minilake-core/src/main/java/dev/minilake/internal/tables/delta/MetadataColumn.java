@@ -9,7 +9,10 @@ import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,6 +56,25 @@ public final class MetadataColumn implements Plan.PrunedSource {
         }
         DeltaTable written = table.written();
         return new MetadataColumn(written).described(written.matching(columns.subList(0, width), filter), width);
+    }
+
+    @Override
+    public Optional<List<@Nullable Object[]>> localRows(List<Expr.Column> columns, IntPredicate isUsed) {
+        return table.localRows()
+                .filter(rows -> !isUsed.test(columns.size() - 1))
+                .map(rows -> rows.stream()
+                        .map(row -> Arrays.copyOf(row, columns.size()))
+                        .toList());
+    }
+
+    @Override
+    public boolean isKnownToHave(long rows) {
+        Iterator<DataFile> files = table.snapshot().files().iterator();
+        long found = 0;
+        while (found < rows && files.hasNext()) {
+            found += files.next().liveRows().orElse(0L);
+        }
+        return found >= rows;
     }
 
     private String described(List<Integer> numbers, int width) {

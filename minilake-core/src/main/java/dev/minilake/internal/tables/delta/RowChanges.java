@@ -1,6 +1,7 @@
 package dev.minilake.internal.tables.delta;
 
 import dev.minilake.Doc;
+import dev.minilake.internal.catalog.NewRows;
 import dev.minilake.internal.catalog.TableStorage.Change;
 import dev.minilake.internal.catalog.TableStorage.Counts;
 import dev.minilake.internal.engine.Operation;
@@ -66,10 +67,7 @@ final class RowChanges {
                             .get(0));
         }
         if (change.inserts() != null) {
-            added.addAll(
-                    change.values().isEmpty()
-                            ? transaction.write(change.inserts(), true)
-                            : transaction.writeValues(change.values()));
+            added.addAll(transaction.write(change.inserts()));
         }
         return new Counts(deleted, 0, Transaction.rows(added));
     }
@@ -113,9 +111,9 @@ final class RowChanges {
         long inserted = 0;
         if (change.inserts() != null) {
             if (feed) {
-                stage(INSERTS, "SELECT *", change.inserts(), columns);
+                stage(INSERTS, "SELECT *", change.inserts().sql(), columns);
             }
-            List<DataFile> fresh = transaction.write(feed ? "FROM " + INSERTS : change.inserts(), true);
+            List<DataFile> fresh = transaction.write(feed ? NewRows.of("FROM " + INSERTS) : change.inserts());
             inserted = Transaction.rows(fresh);
             added.addAll(fresh);
         }

@@ -4,6 +4,7 @@ import dev.minilake.Doc;
 import dev.minilake.internal.base.disk.Disk;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.catalog.Entry;
+import dev.minilake.internal.catalog.NewRows;
 import dev.minilake.internal.engine.CommitLabel;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.engine.duckdb.DuckErrors;
@@ -130,9 +131,8 @@ final class Transaction implements AutoCloseable {
         return files;
     }
 
-    /** Writes constant rows, each given as the text of its cells. */
-    List<DataFile> writeValues(List<String> rows) {
-        List<DataFile> files = new DataWriter(this, metadata.fields(), "").writeValues(rows);
+    List<DataFile> write(NewRows rows) {
+        List<DataFile> files = new DataWriter(this, metadata.fields(), "").write(rows);
         files.forEach(file -> add(file.doc(), true));
         return files;
     }

@@ -159,7 +159,10 @@ public final class FileStorage implements TableStorage {
             }
             List<SourceFile> old = change.deleteAll() ? files() : List.of();
             return new Counts(
-                    0, 0, new TableFileWriter(operation, table, options).write(change.inserts(), location(), old));
+                    0,
+                    0,
+                    new TableFileWriter(operation, table, options)
+                            .write(change.inserts().sql(), location(), old));
         }
 
         Location location() {

@@ -13,6 +13,7 @@ import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.engine.duckdb.DuckTypes;
 import dev.minilake.internal.sql.ast.Alteration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -97,8 +98,8 @@ final class ManagedStorage implements TableStorage {
             if (!"WRITE".equals(change.operation()) || change.deleteAll()) {
                 throw notDelta(entry);
             }
-            return new Counts(
-                    0, 0, operation.write("INSERT INTO " + DuckNames.table(entry.name()) + " " + change.inserts()));
+            String rows = Objects.requireNonNull(change.inserts()).sql();
+            return new Counts(0, 0, operation.write("INSERT INTO " + DuckNames.table(entry.name()) + " " + rows));
         }
     }
 }

@@ -113,7 +113,8 @@ public final class TemporaryStorage implements TableStorage {
             long updated = change.updates() == null ? 0 : operation.write(update(change));
             long inserted = change.inserts() == null
                     ? 0
-                    : operation.write("INSERT INTO " + name(entry) + " " + change.inserts());
+                    : operation.write("INSERT INTO " + name(entry) + " "
+                            + change.inserts().sql());
             return new Counts(deleted, updated, inserted);
         }
 

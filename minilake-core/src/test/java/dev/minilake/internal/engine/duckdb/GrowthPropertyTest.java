@@ -3,6 +3,7 @@ package dev.minilake.internal.engine.duckdb;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.minilake.MiniLake;
+import dev.minilake.internal.DuckDbOnly;
 import dev.minilake.internal.Fuzz;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.analyzer.Analyzer;
@@ -55,7 +56,7 @@ class GrowthPropertyTest {
             "(x, y, z) -> y");
 
     @AutoClose
-    static final MiniLake LAKE = MiniLake.start();
+    static final MiniLake LAKE = DuckDbOnly.start();
 
     @Test
     void everyFunctionNestsInEachOfItsArguments() {

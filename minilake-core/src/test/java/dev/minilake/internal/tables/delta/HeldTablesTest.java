@@ -49,6 +49,38 @@ class HeldTablesTest extends SqlFixture {
     }
 
     @Test
+    void rowsThatJavaHoldsReachDuckDbSnapshotsAndFilesOnceEach() {
+        run("""
+                CREATE TABLE t (id INT, m MAP<STRING, DATE>);
+                INSERT INTO t VALUES (1, map('a', DATE'2024-01-02'));
+                INSERT INTO t VALUES (2, NULL), (3, map())""");
+        var small = lake.snapshots().take("small");
+        run("INSERT INTO t SELECT id + 3, NULL FROM t; INSERT INTO t SELECT id, NULL FROM range(7, 5007)");
+        assertThat(rows("SELECT count(*), sum(id) FROM t")).containsExactly("5006,12532521");
+
+        lake.snapshots().restore(small);
+        run("CREATE TEMP TABLE copied AS TABLE t; INSERT INTO t VALUES (4, NULL); INSERT OVERWRITE copied TABLE t");
+        run("ALTER TABLE t ADD COLUMN more INT; INSERT INTO t VALUES (5, NULL, 1); DELETE FROM t WHERE id = 2");
+
+        assertThat(rows("SELECT id FROM copied")).containsExactly("1", "2", "3", "4");
+        assertThat(rows("SELECT id FROM t")).containsExactlyInAnyOrder("1", "3", "4", "5");
+        assertThat(rows("SELECT id, m['a'] FROM t@v2")).containsExactlyInAnyOrder("1,2024-01-02", "2,null", "3,null");
+    }
+
+    @Test
+    void manySmallInsertsOutgrowJavaWithoutALoss() {
+        run("CREATE TABLE t (id BIGINT)");
+        for (int i = 0; i < 8; i++) {
+            run("INSERT INTO t SELECT id FROM range(%d, %d)".formatted(i * 1000, i * 1000 + 1000));
+            assertThat(rows("SELECT count(*), max(id) + 1 FROM t"))
+                    .containsExactly("%1$d,%1$d".formatted(i * 1000 + 1000));
+        }
+        run("INSERT OVERWRITE t SELECT max(id) FROM t; INSERT OVERWRITE t SELECT id + 1 FROM t");
+
+        assertThat(rows("TABLE t")).containsExactly("8000");
+    }
+
+    @Test
     void aPathLeadsToTheFilesHoweverTheLocationWasLearnt() {
         run("CREATE TABLE t AS SELECT 1 AS id; INSERT INTO t VALUES (2); CREATE TABLE u AS SELECT 3 AS id");
         List<String> places = rows("SELECT storage_path FROM information_schema.tables"

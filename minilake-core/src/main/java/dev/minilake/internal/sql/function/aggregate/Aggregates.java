@@ -103,7 +103,7 @@ public final class Aggregates {
     }
 
     private static Expr same(CallSite call, String function, Expr value) {
-        return sql(value.type(), "$1", of(call, function, value.type(), value));
+        return Exprs.narrowed(of(call, function, value.type(), value));
     }
 
     private static Expr count(CallSite call) {
@@ -137,7 +137,8 @@ public final class Aggregates {
                 false,
                 Exprs.isNotNull(value),
                 List.of());
-        return sql(type, "coalesce($1, [])", list);
+        return Exprs.alsoInJavaOnNulls(
+                sql(type, "coalesce($1, [])", list), row -> row.isNull(0) ? List.of() : row.get(0));
     }
 
     private static Expr extreme(CallSite call) {
@@ -151,7 +152,7 @@ public final class Aggregates {
     private static Expr extremeBy(CallSite call) {
         call.checkOrderable(call.type(1));
         String function = call.name().equals("max_by") ? "arg_max_null" : "arg_min_null";
-        return sql(call.type(0), "$1", of(call, function, call.type(0), call.arg(0), Keys.ordering(call.arg(1))));
+        return Exprs.narrowed(of(call, function, call.type(0), call.arg(0), Keys.ordering(call.arg(1))));
     }
 
     /** A number or an interval; as in Spark, a timestamp counts as its seconds. */
@@ -181,7 +182,7 @@ public final class Aggregates {
                     ? call.java(type, Exprs.orNull(added), values(call, value))
                     : sql(type, "CAST($1 AS VARCHAR)", sum);
         }
-        return lenient ? exact(type, "TRY_CAST($1 AS $T)", sum) : sql(type, "$1", sum);
+        return lenient ? exact(type, "TRY_CAST($1 AS $T)", sum) : Exprs.narrowed(sum);
     }
 
     private static Expr average(CallSite call) {

@@ -3,7 +3,6 @@ package dev.minilake.internal.sql.function.aggregate;
 import static dev.minilake.internal.sql.function.Builtin.MANY;
 import static dev.minilake.internal.sql.function.Builtin.function;
 import static dev.minilake.internal.sql.plan.Exprs.literal;
-import static dev.minilake.internal.sql.plan.Exprs.sql;
 import static dev.minilake.sql.DataType.DOUBLE;
 import static dev.minilake.sql.DataType.INT;
 
@@ -54,7 +53,7 @@ public final class WindowFunctions {
     }
 
     private static Expr over(String function, DataType type, Expr... args) {
-        return sql(type, "$1", new Expr.Aggregate(function, List.of(args), type, false, false, null, List.of()));
+        return Exprs.narrowed(new Expr.Aggregate(function, List.of(args), type, false, false, null, List.of()));
     }
 
     /** One row's value. The call's last argument is another way to say IGNORE NULLS. */
@@ -67,7 +66,7 @@ public final class WindowFunctions {
                 .mapToObj(call::text)
                 .collect(Collectors.joining(", ", call.name() + "(", end)));
         DataType type = call.type(0);
-        return sql(type, "$1", new Expr.Aggregate(call.name(), List.of(args), type, false, skipNulls, null, List.of()));
+        return Exprs.narrowed(new Expr.Aggregate(call.name(), List.of(args), type, false, skipNulls, null, List.of()));
     }
 
     /** Spark accepts arguments here, and ignores them. */

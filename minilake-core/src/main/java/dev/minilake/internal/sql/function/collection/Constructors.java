@@ -32,7 +32,7 @@ public final class Constructors {
         return List.of(
                 function("[]").nullableAsBuilt().arity(2).rule(Constructors::subscript),
                 function("array").neverNull().arity(0, MANY).rule(Constructors::array),
-                function("array_size").arity(1).rule(call -> sql(INT, "len($1)", call.array(0))),
+                function("array_size").arity(1).rule(call -> count(call.array(0))),
                 function("element_at")
                         .typed(0)
                         .nullableAsBuilt()
@@ -48,7 +48,7 @@ public final class Constructors {
                         .arity(1)
                         .rule(call -> call.type(0).kind() == Kind.MAP
                                 ? sql(INT, "cardinality($1)", call.arg(0))
-                                : sql(INT, "len($1)", call.array(0))),
+                                : count(call.array(0))),
                 function("struct").neverNull().arity(0, MANY).rule(call -> struct(call, fieldNames(call), i -> i)));
     }
 
@@ -198,5 +198,9 @@ public final class Constructors {
                         + " WHEN abs(CAST($2 AS BIGINT)) > len($1) THEN $4 ELSE $1[$2] END",
                 zero,
                 outside);
+    }
+
+    private static Expr count(Expr array) {
+        return Exprs.alsoInJava(sql(INT, "len($1)", array), a -> a.list(0).size());
     }
 }

@@ -61,11 +61,16 @@ public final class DateFunctions {
                         .alias("dateadd")
                         .shownAs("date_add")
                         .arity(2)
-                        .rule(call -> sql(DATE, "$1 + $2", call.as(0, DATE), Times.days(call, 1))),
+                        .rule(call -> Times.plusDays(call.as(0, DATE), Times.days(call, 1))),
                 function("date_from_unix_date", INT).sql(DATE, "DATE '1970-01-01' + $1"),
-                function("date_sub").arity(2).rule(call -> sql(DATE, "$1 - $2", call.as(0, DATE), Times.days(call, 1))),
+                function("date_sub").arity(2).rule(call -> Times.minusDays(call.as(0, DATE), Times.days(call, 1))),
                 function("date_trunc", STRING, TIMESTAMP).nullable().rule(DateFunctions::truncateTimestamp),
-                function("datediff", DATE, DATE).alias("date_diff").sql(INT, "$1 - $2"),
+                function("datediff", DATE, DATE)
+                        .alias("date_diff")
+                        .sql(
+                                INT,
+                                "$1 - $2",
+                                a -> a.date(0).toEpochDay() - a.date(1).toEpochDay()),
                 function("from_utc_timestamp", TIMESTAMP, STRING)
                         .java(TIMESTAMP, a -> rezone(a.instant(0), DateTimes.zone(a.string(1)), ZoneOffset.UTC)),
                 function("last_day", DATE).sql(DATE, "last_day($1)"),

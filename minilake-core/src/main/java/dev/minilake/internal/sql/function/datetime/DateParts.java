@@ -21,6 +21,7 @@ import dev.minilake.sql.DataType.IntervalUnit;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Period;
+import java.time.temporal.IsoFields;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -36,20 +37,27 @@ public final class DateParts {
     public static List<Builtin> rows() {
         return List.of(
                 function("date_part").alias("datepart", "extract").arity(2).rule(DateParts::extract),
-                function("day", DATE).alias("dayofmonth").sql(INT, "day($1)"),
+                function("day", DATE)
+                        .alias("dayofmonth")
+                        .sql(INT, "day($1)", a -> a.date(0).getDayOfMonth()),
                 function("dayname", DATE).sql(STRING, "dayname($1)[1:3]"),
-                function("dayofweek", DATE).sql(INT, "dayofweek($1) + 1"),
-                function("dayofyear", DATE).sql(INT, "dayofyear($1)"),
+                function("dayofweek", DATE)
+                        .sql(
+                                INT,
+                                "dayofweek($1) + 1",
+                                a -> a.date(0).getDayOfWeek().getValue() % 7 + 1),
+                function("dayofyear", DATE)
+                        .sql(INT, "dayofyear($1)", a -> a.date(0).getDayOfYear()),
                 function("hour")
                         .alias("minute", "second")
                         .arity(1)
                         .rule(call -> sql(INT, call.name() + "($1)", Times.local(call, 0))),
-                function("month", DATE).sql(INT, "month($1)"),
+                function("month", DATE).sql(INT, "month($1)", a -> a.date(0).getMonthValue()),
                 function("monthname", DATE).sql(STRING, "monthname($1)[1:3]"),
-                function("quarter", DATE).sql(INT, "quarter($1)"),
+                function("quarter", DATE).sql(INT, "quarter($1)", a -> a.date(0).get(IsoFields.QUARTER_OF_YEAR)),
                 function("weekday", DATE).sql(INT, "isodow($1) - 1"),
                 function("weekofyear", DATE).sql(INT, "week($1)"),
-                function("year", DATE).sql(INT, "year($1)"));
+                function("year", DATE).sql(INT, "year($1)", a -> a.date(0).getYear()));
     }
 
     private static Expr extract(CallSite call) {

@@ -101,7 +101,7 @@ public final class TemporalOperators {
         if (Types.isString(call.type(1 - time))) {
             throw call.mismatch(1 - time, "INT or SMALLINT or TINYINT");
         }
-        return sql(DATE, "$1 + $2", call.arg(time), Times.days(call, 1 - time));
+        return Times.plusDays(call.arg(time), Times.days(call, 1 - time));
     }
 
     private static Expr subtract(CallSite call) {
@@ -125,7 +125,7 @@ public final class TemporalOperators {
             throw differentTypes(call);
         }
         call.showAs("date_sub(" + call.text(0) + ", " + call.text(1) + ")");
-        return sql(DATE, "$1 - $2", call.arg(0), Times.days(call, 1));
+        return Times.minusDays(call.arg(0), Times.days(call, 1));
     }
 
     /** Moves the operand at {@code index} by the other, an interval. */

@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.function.datetime;
 
+import static dev.minilake.internal.sql.plan.Exprs.alsoInJava;
 import static dev.minilake.sql.DataType.INT;
 import static dev.minilake.sql.DataType.TIMESTAMP;
 import static dev.minilake.sql.DataType.TIMESTAMP_NTZ;
@@ -8,6 +9,7 @@ import dev.minilake.internal.base.value.DateTimes;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.sql.function.CallSite;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.sql.DataType;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -65,5 +67,15 @@ final class Times {
 
     static long micros(BigDecimal seconds) {
         return seconds.movePointRight(6).longValueExact();
+    }
+
+    static Expr plusDays(Expr date, Expr days) {
+        return alsoInJava(
+                Exprs.sql(DataType.DATE, "$1 + $2", date, days), a -> a.date(0).plusDays(a.intAt(1)));
+    }
+
+    static Expr minusDays(Expr date, Expr days) {
+        return alsoInJava(
+                Exprs.sql(DataType.DATE, "$1 - $2", date, days), a -> a.date(0).minusDays(a.intAt(1)));
     }
 }

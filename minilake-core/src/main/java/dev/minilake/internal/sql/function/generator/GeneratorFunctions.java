@@ -103,10 +103,18 @@ public final class GeneratorFunctions {
                         ? items.type().elementType().fields()
                         : List.of(Typing.ofElement(type).named("col")));
         String cells = (numbered ? "i - 1, " : "") + (map ? "x.key, x.value" : "x");
-        return sql(
+        Expr rows = sql(
                 DataType.array(DataType.struct(fields), false),
                 "list_transform($1, lambda x, i: row(" + cells + "))",
                 items);
+        return map
+                ? rows
+                : Exprs.alsoInJava(
+                        rows,
+                        a -> IntStream.range(0, a.list(0).size())
+                                .mapToObj(
+                                        i -> Arrays.asList(i, a.list(0).get(i)).subList(numbered ? 0 : 1, 2))
+                                .toList());
     }
 
     private static Expr inline(CallSite call) {

@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.function.math;
 
 import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.alsoInJava;
 import static dev.minilake.internal.sql.plan.Exprs.literal;
 import static dev.minilake.internal.sql.plan.Exprs.sql;
 import static dev.minilake.sql.DataType.BIGINT;
@@ -8,6 +9,7 @@ import static dev.minilake.sql.DataType.DOUBLE;
 import static dev.minilake.sql.DataType.INT;
 
 import dev.minilake.internal.base.value.Types;
+import dev.minilake.internal.base.value.Values;
 import dev.minilake.internal.sql.function.Builtin;
 import dev.minilake.internal.sql.function.CallSite;
 import dev.minilake.internal.sql.plan.Expr;
@@ -124,7 +126,9 @@ public final class MathFunctions {
             return call.forward("temporal abs").expr();
         }
         Expr value = call.numeric(0);
-        return sql(value.type(), "abs(CAST($1 AS $T))", value);
+        return alsoInJava(
+                sql(value.type(), "abs(CAST($1 AS $T))", value),
+                a -> Math.copySign(1, a.doubleAt(0)) < 0 ? Values.negate((Number) a.get(0)) : a.get(0));
     }
 
     /** A number, or the months or microseconds of an interval. */

@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.function.math;
 
+import static dev.minilake.internal.sql.plan.Exprs.alsoInJava;
 import static dev.minilake.internal.sql.plan.Exprs.nullOf;
 import static dev.minilake.internal.sql.plan.Exprs.sql;
 import static dev.minilake.sql.DataType.BIGINT;
@@ -71,7 +72,9 @@ final class Rounding {
             return call.cast(value, type);
         }
         if (Types.isDecimal(given) && mode == RoundingMode.HALF_UP && scale >= 0) {
-            return sql(type, "round($1, " + scale + ")", value);
+            return alsoInJava(
+                    sql(type, "round($1, " + scale + ")", value),
+                    a -> a.decimal(0).setScale(scale, mode));
         }
         return call.java(type, a -> round((Number) a.get(0), scale, mode, type), value);
     }

@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.function.operator;
 
 import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.alsoInJava;
 import static dev.minilake.internal.sql.plan.Exprs.exact;
 import static dev.minilake.internal.sql.plan.Exprs.sql;
 import static dev.minilake.sql.DataType.BIGINT;
@@ -8,10 +9,12 @@ import static dev.minilake.sql.DataType.DOUBLE;
 
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.base.value.Types;
+import dev.minilake.internal.base.value.Values;
 import dev.minilake.internal.sql.function.Builtin;
 import dev.minilake.internal.sql.function.CallSite;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.JavaBody;
 import dev.minilake.internal.sql.plan.Operator;
 import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.sql.DataType;
@@ -81,8 +84,14 @@ public final class Arithmetic {
         Expr left = call.cast(call.arg(0), type);
         Expr right = call.cast(call.arg(1), type);
         return switch (operator) {
-            case "/" -> nonZero(left, right, "DIVIDE_BY_ZERO", type, "$1 / $2");
-            case "div" -> nonZero(left, right, "DIVIDE_BY_ZERO", type, "$1 // $2");
+            case "/" -> nonZero(left, right, "DIVIDE_BY_ZERO", "$1 / $2", row -> row.doubleAt(0) / row.doubleAt(1));
+            case "div" ->
+                nonZero(
+                        left,
+                        right,
+                        "DIVIDE_BY_ZERO",
+                        "$1 // $2",
+                        row -> row.longAt(1) == -1 ? Math.negateExact(row.longAt(0)) : row.longAt(0) / row.longAt(1));
             case "%" -> remainder(left, right);
             case "pmod" -> positiveRemainder(call, left, right);
             case "-" -> Exprs.call(Operator.SUBTRACT, type, List.of(left, right));
@@ -110,7 +119,14 @@ public final class Arithmetic {
         boolean safe = Types.isFloating(left.type())
                 || (right instanceof Expr.Literal l && !"-1".equals(String.valueOf(l.value())));
         String template = safe ? "$1 % $2" : "$1 % CASE WHEN $2 = -1 THEN CAST(1 AS $T) ELSE $2 END";
-        return nonZero(left, right, "REMAINDER_BY_ZERO", left.type(), template);
+        return nonZero(
+                left,
+                right,
+                "REMAINDER_BY_ZERO",
+                template,
+                Types.isFloating(left.type())
+                        ? row -> row.doubleAt(0) % row.doubleAt(1)
+                        : row -> row.longAt(0) % row.longAt(1));
     }
 
     private static Expr positiveRemainder(CallSite call, Expr left, Expr right) {
@@ -135,19 +151,23 @@ public final class Arithmetic {
                 right);
     }
 
-    private static Expr nonZero(Expr left, Expr right, String errorClass, DataType type, String template) {
+    private static Expr nonZero(Expr left, Expr right, String errorClass, String template, JavaBody same) {
+        DataType type = left.type();
         if (right instanceof Expr.Literal literal
                 && literal.value() instanceof Number number
                 && number.doubleValue() != 0) {
-            return sql(type, template, left, right);
+            return alsoInJava(sql(type, template, left, right), same);
         }
         Expr failure = Exprs.raise(type, byZero(errorClass));
-        return sql(
-                type,
-                "CASE WHEN $2 = 0 THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE " + template + " END",
-                left,
-                right,
-                failure);
+        String guarded = "CASE WHEN $2 = 0 THEN CASE WHEN $1 IS NOT NULL THEN $3 END ELSE " + template + " END";
+        return Exprs.alsoInJavaOnNulls(sql(type, guarded, left, right, failure), row -> {
+            if (row.isNull(0) || row.isNull(1)) {
+                return null;
+            } else if (row.doubleAt(1) == 0) {
+                throw byZero(errorClass);
+            }
+            return same.apply(row);
+        });
     }
 
     static SqlError byZero(String errorClass) {
@@ -161,10 +181,11 @@ public final class Arithmetic {
             return call.forward("temporal negative").expr();
         }
         Expr value = call.numeric(0);
-        if (value instanceof Expr.Literal || Types.isIntegral(value.type())) {
-            return sql(value.type(), "-CAST($1 AS $T)", value);
-        }
-        return exact(value.type(), "- $1", value);
+        return alsoInJava(
+                value instanceof Expr.Literal || Types.isIntegral(value.type())
+                        ? sql(value.type(), "-CAST($1 AS $T)", value)
+                        : exact(value.type(), "- $1", value),
+                row -> Values.negate((Number) row.get(0)));
     }
 
     private static Expr positive(CallSite call) {

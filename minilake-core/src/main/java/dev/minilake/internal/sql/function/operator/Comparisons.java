@@ -10,6 +10,7 @@ import dev.minilake.internal.sql.function.Builtin;
 import dev.minilake.internal.sql.function.CallSite;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.JavaBody;
 import dev.minilake.internal.sql.plan.Operator;
 import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.internal.sql.types.Keys;
@@ -178,17 +179,14 @@ public final class Comparisons {
         DataType type = Exprs.anyOf(values).type();
         call.checkOrderable(type);
         boolean nullable = values.stream().allMatch(Expr::nullable);
-        if (!Types.isNested(type)) {
-            return Exprs.sql(type, call.name() + "($*)", values).withNullable(nullable);
-        }
         int sign = call.name().equals("least") ? -1 : 1;
-        return call.javaOnNulls(
-                        type,
-                        row -> row.all().stream()
-                                .filter(Objects::nonNull)
-                                .max((a, b) -> sign * Values.compare(a, b))
-                                .orElse(null),
-                        values)
-                .withNullable(nullable);
+        JavaBody chosen = row -> row.all().stream()
+                .filter(Objects::nonNull)
+                .max((a, b) -> sign * Values.compare(a, b))
+                .orElse(null);
+        Expr result = Types.isNested(type)
+                ? call.javaOnNulls(type, chosen, values)
+                : Exprs.alsoInJavaOnNulls(Exprs.sql(type, call.name() + "($*)", values), chosen);
+        return result.withNullable(nullable);
     }
 }

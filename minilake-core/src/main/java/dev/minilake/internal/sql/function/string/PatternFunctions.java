@@ -1,6 +1,7 @@
 package dev.minilake.internal.sql.function.string;
 
 import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.alsoInJava;
 import static dev.minilake.internal.sql.plan.Exprs.literal;
 import static dev.minilake.internal.sql.plan.Exprs.sql;
 import static dev.minilake.sql.DataType.BOOLEAN;
@@ -14,6 +15,7 @@ import dev.minilake.internal.sql.function.CallSite;
 import dev.minilake.internal.sql.function.Recent;
 import dev.minilake.internal.sql.plan.Args;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.JavaBody;
 import dev.minilake.internal.sql.types.TextBytes;
 import dev.minilake.sql.DataType;
 import java.util.ArrayList;
@@ -175,12 +177,13 @@ public final class PatternFunctions {
                                 + (escape.equals("\\") ? "" : " ESCAPE '" + escape + "'"));
         Expr text = caseless ? call.invoke("lower", call.arg(0)) : call.arg(0);
         Expr pattern = caseless ? call.invoke("lower", call.arg(1)) : call.arg(1);
+        Recent<LikePattern> patterns = new Recent<>(source -> new LikePattern(source, escape.charAt(0)));
+        JavaBody matches = a -> patterns.get(a.string(1)).matches(a.string(0));
         if (pattern instanceof Expr.Literal literal
                 && literal.value() instanceof String known
                 && !known.contains(escape)) {
-            return sql(BOOLEAN, "$1 LIKE $2", text, pattern);
+            return alsoInJava(sql(BOOLEAN, "$1 LIKE $2", text, pattern), matches);
         }
-        Recent<LikePattern> patterns = new Recent<>(source -> new LikePattern(source, escape.charAt(0)));
-        return call.java(BOOLEAN, a -> patterns.get(a.string(1)).matches(a.string(0)), text, pattern);
+        return call.java(BOOLEAN, matches, text, pattern);
     }
 }

@@ -2,6 +2,7 @@ package dev.minilake.internal.sql.function.string;
 
 import static dev.minilake.internal.sql.function.Builtin.MANY;
 import static dev.minilake.internal.sql.function.Builtin.function;
+import static dev.minilake.internal.sql.plan.Exprs.alsoInJava;
 import static dev.minilake.internal.sql.plan.Exprs.exact;
 import static dev.minilake.internal.sql.plan.Exprs.literal;
 import static dev.minilake.internal.sql.plan.Exprs.sql;
@@ -16,6 +17,7 @@ import dev.minilake.internal.sql.function.CallSite;
 import dev.minilake.internal.sql.plan.Args;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.JavaBody;
 import dev.minilake.internal.sql.types.TextBytes;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Kind;
@@ -117,18 +119,19 @@ public final class StringFunctions {
     private static Expr measure(CallSite call, String ofText) {
         Expr value = textOrBytes(call, 0);
         Expr bytes = isBinary(call, 0) ? value : "strlen".equals(ofText) ? TextBytes.behind(value) : null;
-        return bytes == null ? sql(INT, ofText + "($1)", value) : sql(INT, "octet_length($1)", bytes);
+        if (bytes != null) {
+            return sql(INT, "octet_length($1)", bytes);
+        }
+        Expr size = sql(INT, ofText + "($1)", value);
+        return "length".equals(ofText) ? alsoInJava(size, a -> Text.length(a.string(0))) : size;
     }
 
     // DuckDB maps one character to one, which agrees with Java for ASCII only.
     private static Expr changeCase(CallSite call, String function, UnaryOperator<String> change) {
         Expr general = call.java(STRING, a -> change.apply(a.string(0)), call.arg(0));
         if (call.arg(0) instanceof Expr.Column) {
-            return exact(
-                    STRING,
-                    "CASE WHEN strlen($1) <> length($1) THEN $2 ELSE " + function + "($1) END",
-                    call.arg(0),
-                    general);
+            String template = "CASE WHEN strlen($1) <> length($1) THEN $2 ELSE " + function + "($1) END";
+            return alsoInJava(exact(STRING, template, call.arg(0), general), a -> a.get(1));
         }
         return general;
     }
@@ -142,11 +145,13 @@ public final class StringFunctions {
                 !given.isEmpty() && given.stream().allMatch(part -> part.type().equals(BINARY)) ? BINARY : STRING;
         List<Expr> parts =
                 IntStream.range(0, call.size()).mapToObj(i -> call.as(i, type)).toList();
+        JavaBody ofText = a -> a.all().stream().map(String::valueOf).collect(Collectors.joining());
         if (type.equals(STRING) && parts.stream().allMatch(Expr.Literal.class::isInstance)) {
-            return call.java(STRING, a -> a.all().stream().map(String::valueOf).collect(Collectors.joining()), parts);
+            return call.java(STRING, ofText, parts);
         }
+        Expr joined = sql(type, joined(1, parts.size()), parts);
         return call.unlessDoubledPast(
-                sql(type, joined(1, parts.size()), parts),
+                type.equals(STRING) ? alsoInJava(joined, ofText) : joined,
                 type.equals(STRING) ? "strlen" : "octet_length",
                 Text.LONGEST_RESULT,
                 Exprs.raise(type, Text.tooLong()));
@@ -162,32 +167,29 @@ public final class StringFunctions {
      * DuckDB builds the result outside its memory limit, so Java takes the calls that can multiply a string's length.
      */
     private static Expr replace(CallSite call) {
+        JavaBody replaced = a -> Text.replace(a.string(0), a.string(1), a.string(2));
         if (call.arg(2) instanceof Expr.Literal literal
                 && String.valueOf(literal.value()).length() <= SHORT_REPLACEMENT) {
-            return sql(STRING, "replace($1, $2, $3)", call.args());
+            return alsoInJava(sql(STRING, "replace($1, $2, $3)", call.args()), replaced);
         }
-        return call.java(STRING, a -> Text.replace(a.string(0), a.string(1), a.string(2)), call.args());
+        return call.java(STRING, replaced, call.args());
     }
 
     private static Expr concatWithSeparator(CallSite call) {
         List<Expr> parts = IntStream.range(0, call.size())
                 .mapToObj(i -> call.as(i, i > 0 && call.type(i).kind() == Kind.ARRAY ? STRINGS : STRING))
                 .toList();
-        if (parts.size() > 1 && parts.stream().allMatch(part -> part.type().equals(STRING))) {
-            return sql(STRING, "concat_ws($*)", parts);
-        }
-        return call.javaOnNulls(
-                STRING,
-                a -> a.isNull(0)
-                        ? null
-                        : a.all().stream()
-                                .skip(1)
-                                .flatMap(part ->
-                                        part instanceof List<?> items ? items.stream() : Stream.ofNullable(part))
-                                .filter(Objects::nonNull)
-                                .map(String::valueOf)
-                                .collect(Collectors.joining(a.string(0))),
-                parts);
+        JavaBody joined = a -> a.isNull(0)
+                ? null
+                : a.all().stream()
+                        .skip(1)
+                        .flatMap(part -> part instanceof List<?> items ? items.stream() : Stream.ofNullable(part))
+                        .filter(Objects::nonNull)
+                        .map(String::valueOf)
+                        .collect(Collectors.joining(a.string(0)));
+        return parts.size() > 1 && parts.stream().allMatch(part -> part.type().equals(STRING))
+                ? Exprs.alsoInJavaOnNulls(sql(STRING, "concat_ws($*)", parts), joined)
+                : call.javaOnNulls(STRING, joined, parts);
     }
 
     private static Expr test(CallSite call, String function, BiPredicate<String, String> test) {
@@ -195,7 +197,9 @@ public final class StringFunctions {
             return call.java(BOOLEAN, a -> test.test(Text.asChars(a.bytes(0)), Text.asChars(a.bytes(1))), call.args())
                     .withNullable(true);
         }
-        return sql(BOOLEAN, function + "($1, $2)", call.as(0, STRING), call.as(1, STRING));
+        return alsoInJava(
+                sql(BOOLEAN, function + "($1, $2)", call.as(0, STRING), call.as(1, STRING)),
+                a -> test.test(a.string(0), a.string(1)));
     }
 
     private static Expr locate(CallSite call) {
@@ -277,17 +281,15 @@ public final class StringFunctions {
         if (isBinary(call, 0)) {
             return call.java(BINARY, a -> Text.substring(a.bytes(0), a.intAt(1), a.intAt(2)), args);
         }
+        JavaBody cut = a -> Text.substring(a.string(0), a.intAt(1), a.intAt(2));
         if (args.stream().allMatch(Expr.Literal.class::isInstance)) {
-            return call.java(STRING, a -> Text.substring(a.string(0), a.intAt(1), a.intAt(2)), args);
-        }
-        if (isPositive(args.get(1)) && isPositive(args.get(2))) {
-            return sql(STRING, "substring($1, $2, $3)", args);
+            return call.java(STRING, cut, args);
         }
         // DuckDB counts position 0 as before the string, and a negative length backwards.
-        return sql(
-                STRING,
-                "substring($1, CASE WHEN $2 = 0 THEN 1 ELSE $2 END, CASE WHEN $3 < 0 THEN 0 ELSE $3 END)",
-                args);
+        String template = isPositive(args.get(1)) && isPositive(args.get(2))
+                ? "substring($1, $2, $3)"
+                : "substring($1, CASE WHEN $2 = 0 THEN 1 ELSE $2 END, CASE WHEN $3 < 0 THEN 0 ELSE $3 END)";
+        return alsoInJava(sql(STRING, template, args), cut);
     }
 
     private static boolean isPositive(Expr value) {
@@ -296,14 +298,16 @@ public final class StringFunctions {
 
     private static Expr trim(CallSite call, int index, String side) {
         Expr text = call.as(index, STRING);
+        JavaBody trimmed = a ->
+                Text.trim(a.string(0), a.size() == 1 ? " " : a.string(1), !"rtrim".equals(side), !"ltrim".equals(side));
         if (call.size() == 1) {
-            return sql(STRING, side + "($1, ' ')", text);
+            return alsoInJava(sql(STRING, side + "($1, ' ')", text), trimmed);
         }
         if (index == 1) {
             String word = side.equals("ltrim") ? "LEADING" : side.equals("rtrim") ? "TRAILING" : "BOTH";
             call.showAs("TRIM(" + word + " " + call.text(0) + " FROM " + call.text(1) + ")");
         }
-        return sql(STRING, side + "($1, $2)", text, call.as(1 - index, STRING));
+        return alsoInJava(sql(STRING, side + "($1, $2)", text, call.as(1 - index, STRING)), trimmed);
     }
 
     private static String splitPart(String text, String delimiter, int number) {

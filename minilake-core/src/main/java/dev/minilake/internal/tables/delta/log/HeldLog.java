@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class HeldLog {
     private static final int MOST_COMMITS = 10_000;
     private static final long MOST_REMOVED_ROWS = 250_000;
+    private static final long MOST_LOCAL_WEIGHT = 10_000;
     private static final Map<String, String> BYTE_METRICS = Map.of(
             "numOutputBytes",
             "add",
@@ -46,11 +47,13 @@ public final class HeldLog {
     private final Location location;
     private final List<Commit> commits = new ArrayList<>();
     private final Map<String, Piece> pieces = new HashMap<>();
+    private final Map<String, LocalPiece> local = new LinkedHashMap<>();
     private final Map<String, Doc> written = new HashMap<>();
     private final Set<PieceTables.Table> tables = new HashSet<>();
     private final Map<List<SchemaField>, PieceTables.Table> growing = new HashMap<>();
     private final Replay replay = new Replay();
     private @Nullable DeltaSnapshot latest;
+    private long localWeight;
     private long addedRows;
     private long removedRows;
     private volatile boolean open = true;
@@ -78,6 +81,7 @@ public final class HeldLog {
         }
         HeldLog copy = new HeldLog(store, location);
         copy.pieces.putAll(pieces);
+        local.forEach(copy::place);
         copy.tables.addAll(tables);
         tables.forEach(PieceTables.Table::retain);
         commits.forEach(copy::append);
@@ -86,6 +90,9 @@ public final class HeldLog {
 
     /** Lets go of the rows. Statements that have begun to read them can finish. */
     public synchronized void close() {
+        if (open) {
+            local.values().forEach(piece -> store.weigh(-piece.weight()));
+        }
         open = false;
         tables.forEach(PieceTables.Table::release);
         tables.clear();
@@ -111,6 +118,7 @@ public final class HeldLog {
             LongFunction<List<Long>> sizes,
             Piece.Writer writer) {
         store.sweep(operation);
+        load(operation);
         return growing(operation, fields).add(operation, rows, sizes, writer);
     }
 
@@ -119,12 +127,67 @@ public final class HeldLog {
         pieces.put(path, piece);
     }
 
+    /** Has rows stand for the data file at a path, unless Java holds enough of this table or of the lake. */
+    public synchronized boolean tryPlace(String path, LocalPiece piece) {
+        boolean fits = open && localWeight + piece.weight() <= MOST_LOCAL_WEIGHT && store.hasRoom();
+        if (fits) {
+            place(path, piece);
+        }
+        return fits;
+    }
+
+    private void place(String path, LocalPiece piece) {
+        local.put(path, piece);
+        localWeight += piece.weight();
+        store.weigh(piece.weight());
+    }
+
+    /** The files' rows, if Java has all of them with just these fields. */
+    public synchronized Optional<List<@Nullable Object[]>> localRows(List<DataFile> files, List<SchemaField> fields) {
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        for (DataFile file : files) {
+            LocalPiece piece = local.get(file.doc().text("path"));
+            if (piece == null || !piece.fields().equals(fields)) {
+                return Optional.empty();
+            }
+            rows.addAll(piece.rows());
+        }
+        return Optional.of(rows);
+    }
+
+    /** Gives DuckDB the pieces that only Java has, in their order. */
+    private synchronized void load(Operation operation) {
+        Map<List<SchemaField>, List<String>> missing = new LinkedHashMap<>();
+        local.forEach((path, piece) -> {
+            if (open && !pieces.containsKey(path)) {
+                missing.computeIfAbsent(piece.fields(), fields -> new ArrayList<>())
+                        .add(path);
+            }
+        });
+        missing.forEach((fields, paths) -> {
+            List<LocalPiece> alike = paths.stream().map(local::get).toList();
+            List<Piece> loaded = growing(operation, fields)
+                    .add(
+                            operation,
+                            first -> LocalPiece.numbered(operation, alike, first),
+                            all -> alike.stream()
+                                    .map(piece -> (long) piece.rows().size())
+                                    .toList(),
+                            alike.get(0).writer());
+            for (int i = 0; i < paths.size(); i++) {
+                pieces.put(paths.get(i), loaded.get(i));
+            }
+        });
+    }
+
     /** The reads of the files' rows, unless they must be read from disk. */
     public synchronized Optional<List<ParquetScan>> scans(
             Operation operation, List<DataFile> files, List<SchemaField> fields) {
-        if (!open) {
+        // An open transaction of DuckDB's could neither load pieces nor see those that were loaded since it began.
+        if (!open || (operation.hasJoined() && !local.isEmpty())) {
             return Optional.empty();
         }
+        load(operation);
         tables.forEach(table -> table.retainFor(operation));
         return Piece.scans(
                 files.stream()
@@ -177,7 +240,7 @@ public final class HeldLog {
         for (Doc action : commit.actions) {
             String kind = action.keys().iterator().next();
             Doc file = action.doc(kind);
-            if (file.findText("path").filter(pieces::containsKey).isPresent()) {
+            if (file.findText("path").filter(path -> rowsAt(path) > 0).isPresent()) {
                 Doc facts = written.computeIfAbsent(file.text("path"), path -> write(operation, path, commit.time));
                 file = file.merge("add".equals(kind) ? facts : facts.only("size"));
             }
@@ -194,7 +257,10 @@ public final class HeldLog {
     private Doc write(Operation operation, String path, long time) {
         Path file = location.child(LogPaths.decode(path)).path();
         Disk.createDirectories(Objects.requireNonNull(file.getParent()));
-        Doc facts = Objects.requireNonNull(pieces.get(path)).write(operation, file);
+        LocalPiece inJava = local.get(path);
+        Doc facts = inJava != null
+                ? inJava.write(operation, file)
+                : Objects.requireNonNull(pieces.get(path)).write(operation, file);
         Disk.setTime(file, time);
         return facts;
     }
@@ -204,14 +270,8 @@ public final class HeldLog {
         latest = replay.snapshot(commits.size(), location);
         commits.add(commit);
         for (Doc action : commit.actions) {
-            addedRows += action.findText("add", "path")
-                    .map(pieces::get)
-                    .map(Piece::rows)
-                    .orElse(0L);
-            removedRows += action.findText("remove", "path")
-                    .map(pieces::get)
-                    .map(Piece::rows)
-                    .orElse(0L);
+            addedRows += action.findText("add", "path").map(this::rowsAt).orElse(0L);
+            removedRows += action.findText("remove", "path").map(this::rowsAt).orElse(0L);
         }
     }
 
@@ -224,5 +284,12 @@ public final class HeldLog {
             growing.put(fields, table);
         }
         return table;
+    }
+
+    /** No piece is empty, so 0 says that there is none. */
+    private long rowsAt(String path) {
+        LocalPiece inJava = local.get(path);
+        Piece piece = pieces.get(path);
+        return inJava != null ? inJava.rows().size() : piece == null ? 0 : piece.rows();
     }
 }

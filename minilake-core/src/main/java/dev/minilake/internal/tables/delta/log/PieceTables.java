@@ -10,6 +10,7 @@ import java.util.Queue;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 
@@ -17,11 +18,13 @@ import java.util.function.LongFunction;
 public final class PieceTables {
     private static final int MOST_SPARE = 100;
     private static final long MOST_ROWS_IN_SPARE = 2000;
+    private static final long MOST_LOCAL_WEIGHT = 300_000;
 
     private final Engine engine;
     // Making and dropping a table is a tenth of a small test, and the next test is likely to need the same columns.
     private final List<Table> spare = new ArrayList<>();
     private final Queue<Table> unused = new ConcurrentLinkedQueue<>();
+    private final AtomicLong localWeight = new AtomicLong();
     private long lastId;
 
     public PieceTables(Engine engine) {
@@ -98,6 +101,15 @@ public final class PieceTables {
             }
         }
         return new Table(fields);
+    }
+
+    /** Whether the heap can take more {@link LocalPiece}s. */
+    boolean hasRoom() {
+        return localWeight.get() < MOST_LOCAL_WEIGHT;
+    }
+
+    void weigh(long more) {
+        localWeight.addAndGet(more);
     }
 
     Engine engine() {

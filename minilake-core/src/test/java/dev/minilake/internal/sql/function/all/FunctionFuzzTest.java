@@ -1,9 +1,14 @@
 package dev.minilake.internal.sql.function.all;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.minilake.MiniLake;
+import dev.minilake.MiniLakeException;
+import dev.minilake.internal.DuckDbOnly;
 import dev.minilake.internal.Fuzz;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -55,28 +60,56 @@ class FunctionFuzzTest {
             "s",
             "*");
 
+    private static final String OF_THE_MOMENT = "current_\\w+|now|getdate|localtimestamp|unix_timestamp";
+
     @Test
-    void aCallGivesAValueOrANamedError() {
+    void aCallGivesANamedErrorOrOneValueInJavaAndDuckDb() {
         Fuzz fuzz = new Fuzz();
         List<String> names = Builtins.FAMILIES.stream()
                 .flatMap(family -> family.rows().get().stream())
                 .flatMap(row -> row.names().stream())
                 .filter(name -> name.matches("\\w+"))
                 .toList();
-        try (MiniLake lake = MiniLake.builder().memoryLimit("512MB").start()) {
+        List<String> differences = new ArrayList<>();
+        int compared = 0;
+        // With no memory for DuckDB, the second lake answers only what Java can.
+        try (MiniLake lake = DuckDbOnly.start(MiniLake.builder().memoryLimit("512MB"));
+                MiniLake java = MiniLake.builder().memoryLimit("1KB").start()) {
             lake.sql().execute("CREATE TABLE t AS SELECT 1 AS id, 'a' AS s");
+            java.sql().execute("CREATE TABLE t AS SELECT 1 AS id, 'a' AS s");
             fuzz.attempt("a double beyond all microseconds", () -> lake.sql().execute("SELECT timestamp(-1e308)"));
             for (String name : names) {
                 for (int i = 0; i < Fuzz.tries(8); i++) {
-                    String arguments = Stream.generate(() -> fuzz.pick(ARGUMENTS))
+                    List<String> arguments = Stream.generate(() -> fuzz.pick(ARGUMENTS))
                             .limit(fuzz.pick(List.of(0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4)))
-                            .collect(Collectors.joining(", "));
+                            .map(argument -> argument.matches(".*(->|\\*).*") || fuzz.pick(List.of(true, false))
+                                    ? argument
+                                    : "if(id = 1, " + argument + ", NULL)")
+                            .toList();
                     String query = "SELECT %s(%s)%s FROM t"
-                            .formatted(name, arguments, i % 8 == 7 ? " OVER (ORDER BY id)" : "");
+                            .formatted(name, String.join(", ", arguments), i % 8 == 7 ? " OVER (ORDER BY id)" : "");
                     fuzz.attempt(query, () -> lake.sql().execute(query));
+                    Optional<String> local = answer(java, query);
+                    compared += local.isPresent() ? 1 : 0;
+                    if (local.isPresent() && !local.equals(answer(lake, query)) && !name.matches(OF_THE_MOMENT)) {
+                        differences.add(query + ": " + local + " in Java, " + answer(lake, query));
+                    }
                 }
             }
         }
         fuzz.assertOnlyClearRefusals();
+        assertThat(differences).isEmpty();
+        assertThat(compared).isGreaterThan(Fuzz.tries(300));
+    }
+
+    private static Optional<String> answer(MiniLake lake, String query) {
+        try {
+            return Optional.of(lake.sql().query(query).list().stream()
+                    .map(row -> row.get(0, String.class))
+                    .toList()
+                    .toString());
+        } catch (MiniLakeException refused) {
+            return Optional.empty();
+        }
     }
 }

@@ -1,0 +1,98 @@
+package dev.minilake.internal.engine.duckdb;
+
+import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Plan;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.sql.SQLException;
+import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBReadableVector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a result through the driver's chunks. They give text three times as fast as its {@code ResultSet}, but only
+ * for a prepared statement, which DuckDB plans twice. So they are for results that are likely to be long.
+ */
+final class ChunkCells implements Cells {
+    private static final long MANY_ROWS = 10_000;
+
+    private final DuckDBChunkedResult result;
+    private final DuckDBReadableVector[] vectors;
+    private long rows;
+    private long row;
+
+    ChunkCells(DuckDBChunkedResult result) {
+        this.result = result;
+        this.vectors = new DuckDBReadableVector[(int) result.columnCount()];
+    }
+
+    static boolean suit(Plan query) {
+        return query.output().stream().anyMatch(column -> Carrier.of(column.type()) == Carrier.TEXT) && isLong(query);
+    }
+
+    private static boolean isLong(Plan plan) {
+        if (plan instanceof Plan.Scan scan) {
+            return scan.source().isKnownToHave(MANY_ROWS);
+        } else if (plan instanceof Plan.TableFunction range) {
+            return range.args().stream()
+                    .anyMatch(bound -> bound instanceof Expr.Literal literal
+                            && literal.value() instanceof Long rows
+                            && rows >= MANY_ROWS);
+        }
+        boolean shortens = plan instanceof Plan.Grouping
+                || (plan instanceof Plan.Limit limit && limit.limit() != null && limit.limit() < MANY_ROWS);
+        return !shortens && plan.inputs().stream().anyMatch(ChunkCells::isLong);
+    }
+
+    @Override
+    public boolean next() throws SQLException {
+        // The vectors point into native memory, which goes with the result.
+        if (result.isClosed()) {
+            throw new SQLException("INTERRUPT Error: the result is closed");
+        }
+        for (row++; row >= rows; row = 0) {
+            rows = 0;
+            if (!result.nextChunk()) {
+                throwLateFailure();
+                return false;
+            }
+            rows = result.chunk().rowCount();
+            for (int i = 0; i < vectors.length; i++) {
+                vectors[i] = result.chunk().vector(i);
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public @Nullable Object get(int column) throws SQLException {
+        DuckDBReadableVector vector = vectors[column];
+        if (vector.isNull(row)) {
+            return null;
+        }
+        return switch (vector.getType()) {
+            case BOOLEAN -> vector.getBoolean(row);
+            case TINYINT -> vector.getByte(row);
+            case SMALLINT -> vector.getShort(row);
+            case INTEGER -> vector.getInt(row);
+            case BIGINT -> vector.getLong(row);
+            case DOUBLE -> vector.getDouble(row);
+            case DECIMAL -> vector.getBigDecimal(row);
+            default -> vector.getString(row);
+        };
+    }
+
+    /** The chunks of a query that fails just end, and the driver keeps the check for that to itself. */
+    private void throwLateFailure() throws SQLException {
+        try {
+            Method check = DuckDBChunkedResult.class.getDeclaredMethod("checkError");
+            check.setAccessible(true);
+            check.invoke(result);
+        } catch (ReflectiveOperationException e) {
+            if (e instanceof InvocationTargetException && e.getCause() instanceof SQLException failure) {
+                throw failure;
+            }
+            throw new IllegalStateException("This is not the duckdb_jdbc that MiniLake was built for.", e);
+        }
+    }
+}
