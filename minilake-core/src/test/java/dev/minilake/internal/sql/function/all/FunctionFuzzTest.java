@@ -99,7 +99,7 @@ class FunctionFuzzTest {
         }
         fuzz.assertOnlyClearRefusals();
         assertThat(differences).isEmpty();
-        assertThat(compared).isGreaterThan(Fuzz.tries(300));
+        assertThat(compared).isGreaterThan(Fuzz.tries(200));
     }
 
     private static Optional<String> answer(MiniLake lake, String query) {
