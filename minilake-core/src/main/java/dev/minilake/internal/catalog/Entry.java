@@ -47,6 +47,7 @@ public final class Entry {
     private final AtomicBoolean superseded;
     private final @Nullable Attachment attachment;
     private volatile @Nullable List<TableColumn> columns;
+    private volatile @Nullable List<Field> fields;
     private volatile @Nullable Doc shown;
 
     /** The part of a session's own object that no document can hold, such as the DataFrame behind a view. */
@@ -238,7 +239,12 @@ public final class Entry {
     }
 
     public List<Field> fields() {
-        return columns().stream().map(TableColumn::field).toList();
+        List<Field> result = fields;
+        if (result == null) {
+            result = columns().stream().map(TableColumn::field).toList();
+            fields = result;
+        }
+        return result;
     }
 
     public Optional<TableColumn> column(String columnName) {

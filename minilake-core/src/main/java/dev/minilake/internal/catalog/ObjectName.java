@@ -19,7 +19,11 @@ public record ObjectName(List<String> parts) {
     private static final List<String> FORMS = List.of("catalog", "catalog.schema", "catalog.schema.name");
 
     public ObjectName {
-        parts = parts.stream().map(ObjectName::fold).toList();
+        String[] folded = new String[parts.size()];
+        for (int i = 0; i < folded.length; i++) {
+            folded[i] = fold(parts.get(i));
+        }
+        parts = List.of(folded);
     }
 
     public static ObjectName of(String... parts) {

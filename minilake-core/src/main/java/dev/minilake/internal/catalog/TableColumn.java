@@ -35,9 +35,11 @@ public record TableColumn(Field field, Doc metadata, Doc info) {
 
     /** A column's metadata without its comment, and without what a table keeps there for itself. */
     public static Doc usersOwn(Doc metadata) {
-        return metadata.without(metadata.keys().stream()
-                .filter(key -> key.matches("comment|delta\\..*|__.*|(CURRENT|EXISTS)_DEFAULT"))
-                .toArray(String[]::new));
+        return metadata.isEmpty()
+                ? metadata
+                : metadata.without(metadata.keys().stream()
+                        .filter(key -> key.matches("comment|delta\\..*|__.*|(CURRENT|EXISTS)_DEFAULT"))
+                        .toArray(String[]::new));
     }
 
     public static TableColumn read(Doc info) {

@@ -46,7 +46,7 @@ public final class Disk {
 
     /** Deletes a file or a whole folder, if it exists. Links are removed, never followed. */
     public static void delete(Path path) {
-        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+        if (Files.isDirectory(path) && !Files.isSymbolicLink(path)) {
             list(path).forEach(Disk::delete);
         }
         try {

@@ -128,7 +128,7 @@ public final class Types {
 
     /** Whether the type, or any type inside it, passes the test. */
     public static boolean contains(DataType type, Predicate<DataType> test) {
-        return test.test(type) || children(type).stream().anyMatch(child -> contains(child, test));
+        return test.test(type) || (isNested(type) && children(type).stream().anyMatch(child -> contains(child, test)));
     }
 
     /** Whether the type has a string that is not compared byte by byte. */

@@ -73,8 +73,9 @@ public record Location(String text, Path root, Path path) {
     }
 
     private Location confined() {
-        for (Path at = path; at != null && !at.equals(root); at = at.getParent()) {
-            if (Files.isSymbolicLink(at) && leavesRoot(at)) {
+        for (Path at = path; at.getParent() != null && !at.equals(root); at = at.getParent()) {
+            // The JDK builds an exception to say that a missing file is no link, and the folder is often missing too.
+            if (Files.isDirectory(at.getParent()) && Files.isSymbolicLink(at) && leavesRoot(at)) {
                 throw new MiniLakeException(
                         ErrorCode.PERMISSION_DENIED, "The path '" + text + "' has a link that leads out of its root.");
             }

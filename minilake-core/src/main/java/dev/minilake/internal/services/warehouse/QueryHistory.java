@@ -85,11 +85,13 @@ public final class QueryHistory {
 
     synchronized void started(
             String id, String warehouseId, String text, Map<String, String> tags, Supplier<Statement> state) {
-        List<Doc> labels = tags.entrySet().stream()
-                .limit(MOST_TAGS)
-                .map(tag -> Doc.of("key", tag.getKey())
-                        .withOptional("value", tag.getValue().isBlank() ? null : tag.getValue()))
-                .toList();
+        List<Doc> labels = tags.isEmpty()
+                ? List.of()
+                : tags.entrySet().stream()
+                        .limit(MOST_TAGS)
+                        .map(tag -> Doc.of("key", tag.getKey())
+                                .withOptional("value", tag.getValue().isBlank() ? null : tag.getValue()))
+                        .toList();
         String kept = text.substring(0, Math.min(text.length(), MOST_CHARACTERS));
         Doc start = Doc.of(
                         "query_id",

@@ -77,11 +77,10 @@ final class SelectPlan {
 
     Expr.Column define(Expr expr) {
         Expr.Column column = context.computed(expr).column();
-        int depth = 1
-                + columnsIn(expr).stream()
-                        .mapToInt(read -> depths.getOrDefault(read, 0))
-                        .max()
-                        .orElse(0);
+        int depth = 1;
+        for (Expr.Column read : columnsIn(expr)) {
+            depth = Math.max(depth, 1 + depths.getOrDefault(read, 0));
+        }
         if (depth > Analysis.MAX_DEPTH) {
             throw Analysis.tooDeep();
         }
@@ -158,13 +157,11 @@ final class SelectPlan {
 
     /** Makes the plan produce the defined columns that the expressions read. */
     void computeInputsOf(Collection<? extends Expr> exprs) {
-        List<Expr.Column> needed = exprs.stream()
-                .flatMap(expr -> columnsIn(expr).stream())
-                .filter(pending::containsKey)
-                .distinct()
-                .toList();
+        Set<Expr.Column> needed = new LinkedHashSet<>();
+        exprs.forEach(expr -> needed.addAll(columnsIn(expr)));
+        needed.removeIf(column -> !pending.containsKey(column));
         if (!needed.isEmpty()) {
-            List<Plan.Computed> computed = take(needed);
+            List<Plan.Computed> computed = take(List.copyOf(needed));
             plan = Plan.extend(
                     plan,
                     computed.stream()

@@ -8,12 +8,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Cuts text into tokens. A character that fits no rule becomes a symbol, since SET takes any text. */
 final class Lexer {
     // No ">>": it also closes two type arguments. The parser joins adjacent signs.
     private static final List<String> LONG_SYMBOLS =
             List.of("<=>", "?::", "<=", ">=", "<>", "!=", "!<", "!>", "==", "||", "|>", "::", "->", "=>", "<<");
+    private static final String LONG_SYMBOL_STARTS =
+            LONG_SYMBOLS.stream().map(symbol -> symbol.substring(0, 1)).collect(Collectors.joining());
     private static final Pattern NUMBER =
             Pattern.compile("(?i)(?:\\d++[LSY]|(?:\\d++\\.?+\\d*+|\\.\\d++)(?:E[+-]?\\d++)?+(?:BD|D|F)?)(?!\\w)");
     private static final Pattern CODED_CHARACTER =
@@ -95,7 +98,7 @@ final class Lexer {
 
     private void readSymbol(char first) {
         String symbol = String.valueOf(first);
-        if (first != ',' && first != '(' && first != ')') {
+        if (LONG_SYMBOL_STARTS.indexOf(first) >= 0) {
             symbol = LONG_SYMBOLS.stream()
                     .filter(candidate -> text.startsWith(candidate, at))
                     .findFirst()

@@ -140,7 +140,9 @@ public sealed interface Plan {
 
         @Override
         public List<Column> output() {
-            return columns.stream().map(Computed::column).toList();
+            List<Column> all = new ArrayList<>(columns.size());
+            columns.forEach(item -> all.add(item.column()));
+            return all;
         }
     }
 

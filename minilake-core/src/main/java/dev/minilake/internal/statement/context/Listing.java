@@ -17,7 +17,8 @@ public final class Listing {
 
     /** A result with columns such as {@code "name, size INT"}; one without a type is a STRING. */
     public Listing(String header) {
-        for (String column : header.split(", ", -1)) {
+        for (String part : header.split(",", -1)) {
+            String column = part.strip();
             int space = column.indexOf(' ');
             columns.add(
                     space < 0

@@ -81,7 +81,7 @@ final class Uniform {
         return Stream.of(1, 2, 3)
                 .filter(version -> {
                     String value = properties.getOrDefault(COMPAT + version, "false");
-                    if (!value.matches("true|false")) {
+                    if (!value.equals("true") && !value.equals("false")) {
                         throw SqlError.of(
                                 "INVALID_PARAMETER_VALUE",
                                 "delta.enableIcebergCompatV%d is true or false, not '%s'.",
