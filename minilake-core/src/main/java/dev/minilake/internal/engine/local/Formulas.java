@@ -53,7 +53,20 @@ final class Formulas {
     /** Gives the values by which rows are grouped or sorted. */
     Formula[] keys(List<? extends Expr> exprs) {
         exprs.forEach(key -> LocalValues.requireOrdered(key.type()));
-        return of(exprs);
+        return readWhole(exprs);
+    }
+
+    /** For what takes time, or makes a value, in proportion to the size of these. */
+    private Formula[] readWhole(List<? extends Expr> exprs) {
+        Formula[] formulas = of(exprs);
+        for (int i = 0; i < formulas.length; i++) {
+            DataType type = exprs.get(i).type();
+            if (Types.isNested(type) || Types.isString(type) || type.kind() == DataType.Kind.BINARY) {
+                Formula unpaid = formulas[i];
+                formulas[i] = row -> paid(unpaid.of(row));
+            }
+        }
+        return formulas;
     }
 
     Formula of(Expr expr) {
@@ -76,10 +89,13 @@ final class Formulas {
     }
 
     /** A value from outside, once it is paid for. */
-    @Nullable
-    Object kept(@Nullable Object value, DataType type) {
+    private @Nullable Object kept(@Nullable Object value, DataType type) {
+        return LocalValues.stored(paid(value), type);
+    }
+
+    private @Nullable Object paid(@Nullable Object value) {
         budget.spend(Values.size(value) - 1);
-        return LocalValues.stored(value, type);
+        return value;
     }
 
     private Formula compound(Expr expr) {
@@ -109,14 +125,15 @@ final class Formulas {
     private Formula call(Expr.Call call) {
         Declined.unless(call.callee().deterministic(), "a function that must not run twice");
         if (call.callee() instanceof Operator operator) {
-            return LocalOperators.of(operator, call, of(call.args()));
+            boolean nests = operator == Operator.ARRAY || operator == Operator.STRUCT;
+            return LocalOperators.of(operator, call, nests ? readWhole(call.args()) : of(call.args()));
         }
         JavaBody body =
                 call.callee() instanceof Callee.Java java ? java.body() : ((Callee.Native) call.callee()).inJava();
         if (body == null) {
             throw new Declined(((Callee.Native) call.callee()).spelling());
         }
-        Formula[] args = of(call.args());
+        Formula[] args = readWhole(call.args());
         int last = args.length - 1;
         if (call.callee() instanceof Callee.Native
                 && last > 0

@@ -26,20 +26,21 @@ public final class LocalRunner {
     private static final int DEEPEST = 100;
 
     private final Plan query;
-    private final Budget budget = new Budget();
+    private final Budget budget;
     private final Map<String, List<@Nullable Object[]>> definitions = new HashMap<>();
     private @Nullable UsedColumns used;
     private @Nullable List<@Nullable Object[]> answer;
     private int depth;
     private int joins;
 
-    private LocalRunner(Plan query) {
+    private LocalRunner(Plan query, Budget budget) {
         this.query = query;
+        this.budget = budget;
     }
 
     /** All rows of the query; empty if it is for DuckDB to run. */
     public static Optional<List<@Nullable Object[]>> rows(Plan query, BooleanSupplier cancelled) {
-        LocalRunner runner = new LocalRunner(query);
+        LocalRunner runner = new LocalRunner(query, new Budget(cancelled));
         try {
             StoppableText.watching(cancelled, () -> runner.answer = runner.copied(runner.run(query)));
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
@@ -113,12 +114,15 @@ public final class LocalRunner {
         } else if (plan instanceof Plan.Join join) {
             rows = join(join);
         } else if (plan instanceof Plan.SetOperation operation) {
+            // Spark makes a join of INTERSECT and of EXCEPT.
+            joins += operation.operator() == Plan.SetOperator.UNION ? 0 : 1;
             rows = LocalSets.of(operation, this::run);
         } else if (plan instanceof Plan.Reference reference) {
             rows = Objects.requireNonNull(definitions.get(reference.name()));
         } else if (plan instanceof Plan.TableFunction call) {
             rows = range(call);
         } else {
+            Declined.unless(plan instanceof Plan.OneRow, "an operator of its kind");
             rows = List.<@Nullable Object[]>of(new Object[0]);
         }
         budget.spend((long) rows.size() * (1 + plan.output().size()));

@@ -33,9 +33,9 @@ final class LocalValues {
             case TINYINT, SMALLINT, INT, BIGINT -> whole(((Number) value).longValue(), type);
             case FLOAT, DOUBLE, DECIMAL -> Values.fit(value, type);
             case STRING, CHAR, VARCHAR -> text((String) value);
-            case DATE -> LocalDate.ofEpochDay(Math.toIntExact(((LocalDate) value).toEpochDay()));
-            case TIMESTAMP -> DateTimes.instant(DateTimes.micros((Instant) value));
-            case TIMESTAMP_NTZ -> DateTimes.local(DateTimes.micros((LocalDateTime) value));
+            case DATE -> LocalDate.ofEpochDay(finite(((LocalDate) value).toEpochDay(), Integer.MAX_VALUE));
+            case TIMESTAMP -> DateTimes.instant(finite(DateTimes.micros((Instant) value), Long.MAX_VALUE));
+            case TIMESTAMP_NTZ -> DateTimes.local(finite(DateTimes.micros((LocalDateTime) value), Long.MAX_VALUE));
             case YEAR_MONTH_INTERVAL -> Intervals.period(Math.toIntExact(((Period) value).toTotalMonths()));
             case DAY_TIME_INTERVAL -> Intervals.duration(Intervals.micros((Duration) value));
             case ARRAY, STRUCT -> members((List<?>) value, type);
@@ -53,6 +53,12 @@ final class LocalValues {
         Number fitted = (Number) Objects.requireNonNull(Values.fit(value, type));
         Declined.unless(fitted.longValue() == value, "an overflow");
         return fitted;
+    }
+
+    /** DuckDB keeps the ends of the range for its infinities. */
+    private static long finite(long time, long infinity) {
+        Declined.unless(-infinity < time && time < infinity, "the end of time");
+        return time;
     }
 
     /** Half of a surrogate pair has no form in UTF-8. */

@@ -14,6 +14,7 @@ import dev.minilake.internal.tables.delta.log.Metadata;
 import dev.minilake.internal.tables.delta.log.Piece;
 import dev.minilake.internal.tables.parquet.Conversions;
 import dev.minilake.internal.tables.parquet.SchemaField;
+import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -97,8 +98,9 @@ final class DataWriter {
 
     /** As {@link #write(String)}, for rows that Java may have computed. */
     List<DataFile> write(NewRows rows) {
-        Optional<List<@Nullable Object[]>> known = partitions.isEmpty() && held.isPresent()
-                ? rows.local(operation, fields.stream().map(SchemaField::type).toList())
+        List<DataType> types = fields.stream().map(SchemaField::type).toList();
+        Optional<List<@Nullable Object[]>> known = partitions.isEmpty() && held.isPresent() && LocalPiece.canHold(types)
+                ? rows.local(operation, types)
                 : Optional.empty();
         if (known.isEmpty()) {
             return write(rows.sql());

@@ -14,8 +14,10 @@ import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.sql.DataType;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -72,11 +74,13 @@ class LocalRunnerTest extends SqlFixture {
     }
 
     private static Optional<List<Object[]>> timesRange(long factor, long rows) {
-        Plan range = new Plan.TableFunction("range", List.of(Exprs.literal(rows)), List.of(ID));
         Expr product = Exprs.call(Operator.MULTIPLY, DataType.BIGINT, List.of(ID, Exprs.literal(factor)));
-        return LocalRunner.rows(
-                new Plan.Project(range, List.of(new Plan.Computed(new Expr.Column(2, DataType.BIGINT), product))),
-                () -> false);
+        return LocalRunner.rows(overRange(product, rows), () -> false);
+    }
+
+    private static Plan overRange(Expr item, long rows) {
+        Plan range = new Plan.TableFunction("range", List.of(Exprs.literal(rows)), List.of(ID));
+        return new Plan.Project(range, List.of(new Plan.Computed(new Expr.Column(2, item.type()), item)));
     }
 
     /** Which of two equal zeros stands for a group is open, as is the order of rows. */
@@ -93,6 +97,40 @@ class LocalRunnerTest extends SqlFixture {
                     .toList();
         } catch (MiniLakeException e) {
             return List.of("failed", e.getMessage());
+        }
+    }
+
+    @Test
+    void aCancelEndsARunAtTheNextFunctionCall() {
+        AtomicInteger calls = new AtomicInteger();
+        Expr counted = Exprs.java("counted", DataType.BIGINT, row -> calls.incrementAndGet(), List.of(ID));
+
+        assertThat(LocalRunner.rows(overRange(counted, 100), () -> calls.get() > 0))
+                .isEmpty();
+        assertThat(calls).hasValue(1);
+    }
+
+    @Test
+    void aLargeValueIsPaidForEachTimeThatItIsRead() {
+        Expr large = Exprs.literal(Collections.nCopies(10_000, 1), DataType.array(DataType.INT));
+        Expr reading = Exprs.java("reading", DataType.BIGINT, row -> 1, List.of(large, ID));
+        Expr doubled = ID;
+        for (int i = 0; i < 20; i++) {
+            Expr.Variable half = new Expr.Variable("half", doubled.typing());
+            doubled =
+                    new Expr.Let(List.of(half), List.of(doubled), Exprs.array(half.type(), List.of(half, half)), true);
+        }
+
+        assertThat(LocalRunner.rows(overRange(reading, 1), () -> false)).isPresent();
+        assertThat(LocalRunner.rows(overRange(reading, 100), () -> false)).isEmpty();
+        assertThat(LocalRunner.rows(overRange(Exprs.isNull(doubled), 1), () -> false))
+                .isEmpty();
+    }
+
+    @Test
+    void aTestThatSparkMovesBelowASetOperationFailsOnRowsThatItDrops() {
+        for (String rest : List.of("INTERSECT SELECT 2", "EXCEPT SELECT 0")) {
+            assertFails("SELECT * FROM (SELECT id FROM range(3) " + rest + ") WHERE 1 / id > 0", "DIVIDE_BY_ZERO");
         }
     }
 }

@@ -68,6 +68,19 @@ class HeldTablesTest extends SqlFixture {
     }
 
     @Test
+    void aValueThatDuckDbCannotTakeIsRefusedAndLeavesItsTableReadable() {
+        run("CREATE TABLE t (d DATE, z TIMESTAMP); INSERT INTO t VALUES (NULL, NULL)");
+        run("CREATE TABLE deep (a %sDATE%s); INSERT INTO deep VALUES (NULL)"
+                .formatted("ARRAY<".repeat(17), ">".repeat(17)));
+
+        assertFails("INSERT INTO t VALUES (DATE'+5881580-07-11', NULL)", "DATETIME_OVERFLOW");
+        assertFails("INSERT INTO t VALUES (NULL, timestamp_micros(9223372036854775807))", "DATETIME_OVERFLOW");
+        assertFails("INSERT INTO deep VALUES (array())", "FAILED_TO_PARSE_TOO_COMPLEX");
+
+        assertThat(rows("SELECT count(*) FROM t, deep WHERE rand() < 2")).containsExactly("1");
+    }
+
+    @Test
     void manySmallInsertsOutgrowJavaWithoutALoss() {
         run("CREATE TABLE t (id BIGINT)");
         for (int i = 0; i < 8; i++) {

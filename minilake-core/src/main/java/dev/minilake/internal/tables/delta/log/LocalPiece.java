@@ -1,6 +1,7 @@
 package dev.minilake.internal.tables.delta.log;
 
 import dev.minilake.Doc;
+import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.base.value.Values;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.sql.plan.Expr;
@@ -20,6 +21,22 @@ import org.jspecify.annotations.Nullable;
  * @param weight how much of the heap they take, in cells
  */
 public record LocalPiece(List<SchemaField> fields, List<@Nullable Object[]> rows, Piece.Writer writer, long weight) {
+    private static final int DEEPEST = 8;
+
+    /** Whether DuckDB is sure to take such values later. It refuses constants that nest very deeply. */
+    public static boolean canHold(List<DataType> types) {
+        return nestWithin(types, DEEPEST);
+    }
+
+    private static boolean nestWithin(List<DataType> types, int levels) {
+        for (DataType type : types) {
+            if (Types.isNested(type) && (levels == 0 || !nestWithin(Types.children(type), levels - 1))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     public static LocalPiece of(List<SchemaField> fields, List<@Nullable Object[]> rows, Piece.Writer writer) {
         long weight = 0;
         for (@Nullable Object[] row : rows) {
