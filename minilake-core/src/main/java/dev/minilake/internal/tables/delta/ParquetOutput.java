@@ -53,7 +53,8 @@ record ParquetOutput(Metadata metadata, List<SchemaField> fields) implements Pie
     List<Written> copy(Operation operation, String query, Path target, String options) {
         String ids = metadata.isMapped() ? ", FIELD_IDS {" + String.join(", ", fieldIds(stored())) + "}" : "";
         String sql = "COPY (" + query + ") TO " + DuckTypes.text(target.toString())
-                + " (FORMAT parquet, COMPRESSION snappy, RETURN_STATS, " + JulianDates.GREGORIAN + ids + options + ")";
+                + " (FORMAT parquet, COMPRESSION snappy, RETURN_STATS, KV_METADATA {" + JulianDates.GREGORIAN_NOTE + "}"
+                + ids + options + ")";
         List<Written> files = new ArrayList<>();
         try (Statement statement = operation.executed(sql)) {
             try (ResultSet result = statement.getResultSet()) {

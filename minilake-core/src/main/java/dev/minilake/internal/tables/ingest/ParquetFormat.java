@@ -47,7 +47,8 @@ final class ParquetFormat implements FileFormat {
         List<FileColumn> layouts = layouts(asked);
         DataType all = DataType.struct(List.of());
         for (int i = 0; i < asked.size(); i++) {
-            all = merge(asked.get(i), "", all, schema(asked.get(i), layouts.get(i), true));
+            SourceFile file = asked.get(i);
+            all = merge(file, "", all, SparkFooter.described(operation, file, schema(file, layouts.get(i), true)));
         }
         return all.fields();
     }
@@ -130,9 +131,9 @@ final class ParquetFormat implements FileFormat {
                 } else {
                     fields.set(
                             at,
-                            new Field(
-                                    fields.get(at).name(),
-                                    merge(file, field.name(), fields.get(at).type(), field.type())));
+                            fields.get(at)
+                                    .withType(merge(
+                                            file, field.name(), fields.get(at).type(), field.type())));
                 }
             }
             return DataType.struct(fields);

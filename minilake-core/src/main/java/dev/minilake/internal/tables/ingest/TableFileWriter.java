@@ -13,7 +13,6 @@ import dev.minilake.internal.engine.duckdb.DuckRows;
 import dev.minilake.internal.engine.duckdb.DuckTypes;
 import dev.minilake.internal.sql.function.document.FormatOptions;
 import dev.minilake.internal.tables.delta.log.LogPaths;
-import dev.minilake.internal.tables.parquet.JulianDates;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.io.IOException;
@@ -244,7 +243,7 @@ public final class TableFileWriter {
                 .collect(Collectors.joining(", "));
         operation.execute("COPY (SELECT " + named + from + ") TO " + DuckTypes.text(file.toString())
                 + " (FORMAT parquet, COMPRESSION " + ("none".equals(codec()) ? "uncompressed" : codec()) + ", "
-                + JulianDates.GREGORIAN + ")");
+                + SparkFooter.option(stored) + ")");
     }
 
     private String codec() {

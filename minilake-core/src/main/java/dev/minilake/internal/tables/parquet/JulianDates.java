@@ -32,8 +32,8 @@ import java.util.stream.Collectors;
 public record JulianDates(boolean dates, boolean int96, String zone) {
     public static final JulianDates NONE = new JulianDates(false, false, "UTC");
 
-    /** An option of COPY. Without this note Spark guesses the calendar from its settings, or refuses old dates. */
-    public static final String GREGORIAN = "KV_METADATA {'org.apache.spark.version': '4.0.0'}";
+    /** An entry of a footer. Without it Spark guesses the calendar from its settings, or refuses old dates. */
+    public static final String GREGORIAN_NOTE = "'org.apache.spark.version': '4.0.0'";
 
     /** The calendar of each file. */
     public static List<JulianDates> of(Operation operation, List<Path> files) {

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadFilesTest extends FilesFixture {
     @Test
@@ -238,5 +240,27 @@ class ReadFilesTest extends FilesFixture {
         assertThat(rows(read.formatted("i INT"))).containsExactly("1");
         lake.tables().load("fixture", file);
         assertThat(rows("SELECT string(t) FROM fixture")).containsExactly("2024-01-02 00:00:00");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'{\"metadata\":{\"cut'",
+                "'{\"metadata\":{\"\\xFF'::BLOB",
+                "'{\"fields\":[7,{\"name\":\"other\",\"metadata\":{\"comment\":\"c\"}}]}'",
+                "'{\"fields\":[{\"name\":\"s\",\"type\":{\"type\":\"udt\",\"fields\":1},\"metadata\":{\"comment\":1}}]}'",
+                "'{\"fields\":[{\"name\":\"s\",\"metadata\":{\"__COLLATIONS\":{\"s\":\"icu.martian\"}}}]}'",
+                "'{\"fields\":[{\"name\":\"s\",\"type\":\"long\",\"metadata\":{\"__COLLATIONS\":[1]}}]}'"
+            })
+    void aSchemaInTheFooterThatIsDamagedOrDoesNotFitIsPassedOver(String value) throws IOException, SQLException {
+        Path file = write("a.parquet", "");
+        try (Connection duck = DriverManager.getConnection("jdbc:duckdb:")) {
+            duck.createStatement()
+                    .execute("COPY (SELECT 'a' AS s) TO '" + file
+                            + "' (KV_METADATA {'org.apache.spark.sql.parquet.row.metadata': " + value + "})");
+        }
+
+        assertColumns("SELECT * FROM parquet.`$/a.parquet`", "s: STRING");
+        assertThat(rows("SELECT * FROM parquet.`$/a.parquet`")).containsExactly("a");
     }
 }
