@@ -119,6 +119,8 @@ def test_each_row_is_passed_once(spark, df, tmp_path):
     with pytest.raises(PySparkException, match="DIVIDE_BY_ZERO"):
         df.select(1 / (note("id") - 3)).collect()
     assert taken(log) == [1, 2, 2, 3]
+    assert df.withColumn("unread", 1 / df.id).select(note("id").alias("n")).select(1 / F.col("n")).collect()
+    assert taken(log) == [1, 2, 2, 3]
     for statement, calls in [
         ("CREATE TABLE k AS SELECT note(id) id FROM t WHERE v > 0", [1, 2, 3]),
         ("INSERT INTO k SELECT note(4)", [4]),

@@ -22,6 +22,7 @@ final class Analysis {
 
     final CharPadding chars = new CharPadding();
     final Lineage lineage = new Lineage();
+    final LocalData local = new LocalData();
     /** The aggregate that each measure of a metric view stands for. */
     final Map<Expr.Column, Expr> measures = new HashMap<>();
 

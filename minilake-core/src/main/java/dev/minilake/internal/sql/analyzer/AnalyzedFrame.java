@@ -105,10 +105,24 @@ public final class AnalyzedFrame implements FrameStep.Supplied {
         return new AnalyzedFrame(context, new From(ViewReads.fenced(from.plan()), from.scope()));
     }
 
+    /** Says that Spark's driver holds these rows, as it does those of {@code createDataFrame}. */
+    public AnalyzedFrame local() {
+        context.analysis().local.add(from.plan());
+        return this;
+    }
+
+    /** Says that Spark leaves the steps from here on to its executors. */
+    public AnalyzedFrame distributed() {
+        context.analysis().local.distribute(from.plan());
+        return this;
+    }
+
     /** The query of just the frame's columns. */
     public AnalyzedQuery query() {
         AnalyzedQuery rows = inAnyOrder();
-        return context.outer() == null ? rows.on(new RowOrder(context).apply(rows.plan())) : rows;
+        return context.outer() == null
+                ? rows.on(context.analysis().local.replace(rows.plan(), new RowOrder(context).apply(rows.plan())))
+                : rows;
     }
 
     AnalyzedQuery inAnyOrder() {
@@ -117,7 +131,7 @@ public final class AnalyzedFrame implements FrameStep.Supplied {
                 .map(column -> seen.add(column) ? new Plan.Computed(column, column) : context.computed(column))
                 .toList();
         return new AnalyzedQuery(
-                Projections.tidy(new Plan.Project(from.plan(), output)),
+                context.tidy(new Plan.Project(from.plan(), output)),
                 names(),
                 from.scope().columns().stream().map(Scope.Entry::qualifier).toList());
     }

@@ -7,6 +7,7 @@ import dev.minilake.internal.sql.ast.Query;
 import dev.minilake.internal.sql.ast.QueryBody;
 import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.plan.Typing;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
@@ -100,6 +101,11 @@ public final class Analyzer {
         return Types.plain(guarded(() -> routine.table()
                 ? DataType.struct(routines.tableBody(routine, parameters).columns())
                 : routines.scalarBody(routine, parameters).type()));
+    }
+
+    /** The steps on local rows that Spark computes while it plans a query, where they may fail. */
+    public List<LocalChain> localChains(Plan query) {
+        return LocalChains.of(context.analysis().local, query);
     }
 
     /** Whether a result column of that name is an expression without an alias. */

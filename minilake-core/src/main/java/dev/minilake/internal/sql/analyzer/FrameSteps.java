@@ -55,7 +55,8 @@ final class FrameSteps {
         } else if (node instanceof FrameStep.Sliced sliced) {
             return slice(input(sliced.input()), sliced.limit(), sliced.offset());
         } else if (node instanceof FrameStep.Repartitioned moved) {
-            return new Partitions(context).move(input(moved.input()), moved.partition());
+            return new Partitions(context)
+                    .move(frame(moved.input()).distributed().from(), moved.partition());
         } else if (node instanceof FrameStep.Deduplicated distinct) {
             return deduplicate(input(distinct.input()), distinct.keys());
         } else if (node instanceof FrameStep.Pivoted pivoted) {
@@ -94,7 +95,7 @@ final class FrameSteps {
                                 .expr()
                                 .find(Expr.Column.class))
                         .toList();
-        Plan plan = Projections.tidy(context.project(rows.plan(), sources));
+        Plan plan = context.tidy(context.project(rows.plan(), sources));
         List<Expr.Column> output = plan.output();
         IntStream.range(0, output.size()).forEach(i -> lineage.describeLike(sources.get(i), output.get(i)));
         return new From(plan, Scope.of(view.name(), names, output));
@@ -163,7 +164,10 @@ final class FrameSteps {
                         key.text());
             }
             SortKey ordered = Windows.sortKey(key, item);
-            keys.add(ordered.expr() instanceof Expr.Column ? ordered : ordered.on(steps.define(ordered.expr())));
+            keys.add(
+                    ordered.expr() instanceof Expr.Column
+                            ? ordered
+                            : ordered.on(steps.defineForOperator(ordered.expr())));
         }
         steps.separateWindows();
         steps.computeInputsOf(keys.stream().map(SortKey::expr).toList());

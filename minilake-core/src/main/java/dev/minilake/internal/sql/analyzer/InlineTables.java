@@ -33,7 +33,9 @@ final class InlineTables {
         List<DataType> types = IntStream.range(0, names.size())
                 .mapToObj(i -> commonType(rows, i, names.get(i)))
                 .toList();
-        return result(rows, (index, cell) -> context.cast(cell, types.get(index)));
+        AnalyzedQuery table = result(rows, (index, cell) -> context.cast(cell, types.get(index)));
+        context.analysis().local.add(table.plan());
+        return table;
     }
 
     /** The rows of an INSERT, each cell of which is converted on its own. */

@@ -168,6 +168,9 @@ final class Relations {
                             .toList())
                     .toList();
             plan = new Plan.Values(cells, context.newColumns(declared));
+            if (rows.name().isEmpty()) {
+                context.analysis().local.add(plan);
+            }
         } else {
             return Surroundings.elsewhere(() -> ViewReads.read(context, (Environment.View) relation))
                     .named(relation.name());

@@ -89,6 +89,11 @@ final class SelectPlan {
         return column;
     }
 
+    /** As {@link #define}, for what Spark computes only in the sort or generator that reads it. */
+    Expr.Column defineForOperator(Expr expr) {
+        return context.analysis().local.defer(define(expr));
+    }
+
     Collection<Expr> definitions() {
         return pending.values();
     }

@@ -134,7 +134,7 @@ final class Selects {
 
     static void generate(SelectPlan steps, List<SelectList.Generated> generators) {
         for (SelectList.Generated each : generators) {
-            Expr.Column rows = steps.define(each.generator().rows());
+            Expr.Column rows = steps.defineForOperator(each.generator().rows());
             steps.separateWindows();
             steps.computeInputsOf(List.of(rows));
             steps.then(input -> Generators.unnest(input, new Expr.Generator(rows), each.row()));
@@ -271,7 +271,7 @@ final class Selects {
             }
         }
         return keys.stream()
-                .map(key -> key.on(isOutput(key.expr()) ? key.expr() : steps.define(key.expr())))
+                .map(key -> key.on(isOutput(key.expr()) ? key.expr() : steps.defineForOperator(key.expr())))
                 .toList();
     }
 

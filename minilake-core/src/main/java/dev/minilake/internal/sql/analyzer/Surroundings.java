@@ -69,6 +69,10 @@ record Surroundings(
         return new Plan.Project(input, exprs.stream().map(this::computed).toList());
     }
 
+    Plan tidy(Plan written) {
+        return analysis.local.replace(written, Projections.tidy(written));
+    }
+
     /** The plan with its columns cast to these types. */
     Plan castAll(Plan plan, List<DataType> types) {
         List<Expr> cast = new ArrayList<>();

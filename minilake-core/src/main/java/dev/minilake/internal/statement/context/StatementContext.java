@@ -21,6 +21,7 @@ import dev.minilake.internal.sql.analyzer.AnalyzedQuery;
 import dev.minilake.internal.sql.analyzer.Analyzer;
 import dev.minilake.internal.sql.analyzer.Elsewhere;
 import dev.minilake.internal.sql.analyzer.Environment;
+import dev.minilake.internal.sql.analyzer.LocalChain;
 import dev.minilake.internal.sql.analyzer.Parameters;
 import dev.minilake.internal.sql.analyzer.UserFunction;
 import dev.minilake.internal.sql.ast.Expression;
@@ -550,12 +551,25 @@ public final class StatementContext {
         return provided.get(name);
     }
 
+    /** Fails as Spark does while it plans a query, whether or not the result needs what fails. */
+    public void computeAhead(Plan query) {
+        computeLocalSteps(query);
+        runner().foldConstants(query);
+    }
+
+    /** The part of {@link #computeAhead} that concerns local rows. */
+    public void computeLocalSteps(Plan query) {
+        for (LocalChain chain : analyzer.localChains(query)) {
+            new LocalChecks(operation).check(chain);
+        }
+    }
+
     /** Starts a query; the cursor reads its rows as they come. */
     public Cursor query(AnalyzedQuery query) {
         if (isEmpty(query.plan())) {
             return Cursor.of(query.columns(), List.of());
         }
-        runner().foldConstants(query.plan());
+        computeAhead(query.plan());
         Plan shown = TextBytes.shown(query.plan());
         Optional<List<@Nullable Object[]>> local = operation.runLocally(shown);
         if (local.isPresent()) {

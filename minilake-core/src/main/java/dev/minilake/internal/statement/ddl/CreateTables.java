@@ -91,7 +91,7 @@ final class CreateTables {
                     : null;
             AnalyzedQuery result =
                     context.analyzer().query(frame == null ? query : Query.of(new QueryBody.Frame(frame)));
-            context.runner().foldConstants(result.plan());
+            context.computeAhead(result.plan());
             List<TableColumn> columns = frame != null
                     ? TableDefinitions.columns(frame)
                     : result.columns().stream()

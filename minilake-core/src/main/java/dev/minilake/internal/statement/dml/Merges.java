@@ -45,7 +45,8 @@ final class Merges {
     }
 
     Cursor run() {
-
+        // The clauses may not read every column.
+        target.context.computeLocalSteps(Plan.select(source.plan(), List.of()));
         Expr.Column chosen = analyzer.newColumn(DataType.INT);
         Plan acted = new Plan.Filter(
                 Plan.extend(join(), List.of(new Plan.Computed(chosen, choice()))), Exprs.isNotNull(chosen));

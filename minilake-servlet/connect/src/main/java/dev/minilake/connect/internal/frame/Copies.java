@@ -15,6 +15,7 @@ import dev.minilake.internal.sql.analyzer.Environment;
 import dev.minilake.internal.sql.analyzer.Given;
 import dev.minilake.internal.sql.analyzer.Parameters;
 import dev.minilake.internal.sql.ast.Relation;
+import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.statement.context.StatementContext;
 import dev.minilake.internal.statement.session.Cursor;
 import dev.minilake.internal.tables.delta.DeltaTable;
@@ -86,12 +87,11 @@ public final class Copies {
         Entry table = context.catalog()
                 .draft(Kind.TABLE, ObjectName.of("copy"), Doc.EMPTY)
                 .withColumns(frame.columns().stream().map(TableColumn::of).toList());
+        Plan query = frame.query().plan();
+        context.computeAhead(query);
         context.storages()
                 .temporary()
-                .create(
-                        context.operation(),
-                        table,
-                        context.runner().sql(frame.query().plan()));
+                .create(context.operation(), table, context.runner().sql(query));
         held.put(key, new HeldFrames.Copy(table, frame.columns(), versions, context.sources()));
     }
 

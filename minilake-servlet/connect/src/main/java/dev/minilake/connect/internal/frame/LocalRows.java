@@ -8,6 +8,8 @@ import dev.minilake.connect.internal.value.ProtoTypes;
 import dev.minilake.connect.proto.Relations;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.base.value.Types;
+import dev.minilake.internal.sql.analyzer.AnalyzedFrame;
+import dev.minilake.internal.sql.analyzer.Dependent;
 import dev.minilake.internal.sql.analyzer.Environment;
 import dev.minilake.internal.sql.analyzer.Given;
 import dev.minilake.internal.sql.ast.Relation;
@@ -65,8 +67,12 @@ final class LocalRows {
         } else {
             List<DataType> types =
                     columns.stream().map(column -> Types.plain(column.type())).toList();
-            rows = new Given(new Environment.Table(
-                    List.of(), columns, new LazySource(() -> context.runner().stage(types, producer))));
+            rows = Dependent.on(
+                    new Given(new Environment.Table(
+                            List.of(),
+                            columns,
+                            new LazySource(() -> context.runner().stage(types, producer)))),
+                    AnalyzedFrame::local);
         }
         return rows;
     }

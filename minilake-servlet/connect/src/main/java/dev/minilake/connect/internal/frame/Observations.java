@@ -30,7 +30,7 @@ final class Observations {
                     frame.then(rows -> Trees.group(rows, List.of(), metrics)).columns();
             ClientOperation operation = decoder.operation().orElse(null);
             if (operation == null) {
-                return frame;
+                return frame.distributed();
             }
             Plan rows = frame.query().plan();
             AnalyzedFrame steady = isRepeatable(rows)
@@ -48,7 +48,7 @@ final class Observations {
                         .addValues(Literals.write(values[i], columns.get(i).type()));
             }
             operation.observe(observed.build());
-            return steady;
+            return steady.distributed();
         });
     }
 

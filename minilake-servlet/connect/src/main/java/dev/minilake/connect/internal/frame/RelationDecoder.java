@@ -84,7 +84,7 @@ final class RelationDecoder {
                         plan.getWithWatermark().getDelayThreshold());
             case SUBQUERY_ALIAS ->
                 new Relation.Aliased(input(plan), plan.getSubqueryAlias().getAlias(), List.of(), Position.NONE);
-            case HINT -> input(plan);
+            case HINT -> Repartitions.hinted(input(plan), plan.getHint());
             case REPARTITION -> Repartitions.byCount(input(plan), plan.getRepartition());
             case REPARTITION_BY_EXPRESSION ->
                 Repartitions.byKeys(decoder, input(plan), plan.getRepartitionByExpression());

@@ -3,6 +3,7 @@ package dev.minilake.connect.internal.frame;
 import dev.minilake.connect.proto.Expressions;
 import dev.minilake.connect.proto.Relations;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.sql.analyzer.AnalyzedFrame;
 import dev.minilake.internal.sql.analyzer.Dependent;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameStep;
@@ -25,7 +26,7 @@ final class Repartitions {
         }
         long before = count(plan.getInput());
         if (before <= count) {
-            return input;
+            return Dependent.on(input, AnalyzedFrame::distributed);
         }
         Expression end =
                 Trees.binary("*", Trees.binary("+", Trees.call("spark_partition_id"), number(1)), number(count));
@@ -49,6 +50,13 @@ final class Repartitions {
             frame.then(rows -> new FrameStep.Sorted(rows, read));
             return hashes && frame.takes(hash) ? modulo(frame, hash, count) : new FrameStep.Repartitioned(frame, null);
         });
+    }
+
+    /** A hint changes nothing, except that one about partitions takes local rows away from the driver. */
+    static Relation hinted(Relation input, Relations.Hint hint) {
+        return hint.getName().matches("(?i)coalesce|rebalance|repartition(_by_range)?")
+                ? Dependent.on(input, AnalyzedFrame::distributed)
+                : input;
     }
 
     /** The number of partitions that the plan last asked for, or 1. */
