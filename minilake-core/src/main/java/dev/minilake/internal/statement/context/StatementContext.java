@@ -21,7 +21,6 @@ import dev.minilake.internal.sql.analyzer.AnalyzedQuery;
 import dev.minilake.internal.sql.analyzer.Analyzer;
 import dev.minilake.internal.sql.analyzer.Elsewhere;
 import dev.minilake.internal.sql.analyzer.Environment;
-import dev.minilake.internal.sql.analyzer.LocalChain;
 import dev.minilake.internal.sql.analyzer.Parameters;
 import dev.minilake.internal.sql.analyzer.UserFunction;
 import dev.minilake.internal.sql.ast.Expression;
@@ -559,9 +558,7 @@ public final class StatementContext {
 
     /** The part of {@link #computeAhead} that concerns local rows. */
     public void computeLocalSteps(Plan query) {
-        for (LocalChain chain : analyzer.localChains(query)) {
-            new LocalChecks(operation).check(chain);
-        }
+        analyzer.localChains(query).forEach(new LocalChecks(operation)::check);
     }
 
     /** Starts a query; the cursor reads its rows as they come. */

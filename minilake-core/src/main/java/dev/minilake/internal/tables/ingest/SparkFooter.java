@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Spark's own schema in the footer of a Parquet file, which alone has the comments, metadata and collations of fields. */
+/** Spark's schema in a Parquet file's footer, which alone has the comments, metadata and collations of fields. */
 final class SparkFooter {
     private static final String KEY = "org.apache.spark.sql.parquet.row.metadata";
     private static final Pattern SOME_METADATA = Pattern.compile("\"metadata\"\\s*:\\s*\\{\\s*\"");
@@ -41,7 +41,7 @@ final class SparkFooter {
                 + "}";
     }
 
-    /** The file's schema with the metadata that its footer has for it. What is damaged or does not fit is passed over. */
+    /** The file's schema with the footer's metadata. What is damaged or does not fit is passed over. */
     static DataType described(Operation operation, SourceFile file, DataType schema) {
         if (!mayHaveMetadata(file)) {
             return schema;

@@ -248,7 +248,7 @@ class ReadFilesTest extends FilesFixture {
                 "'{\"metadata\":{\"cut'",
                 "'{\"metadata\":{\"\\xFF'::BLOB",
                 "'{\"fields\":[7,{\"name\":\"other\",\"metadata\":{\"comment\":\"c\"}}]}'",
-                "'{\"fields\":[{\"name\":\"s\",\"type\":{\"type\":\"udt\",\"fields\":1},\"metadata\":{\"comment\":1}}]}'",
+                "'{\"fields\":[{\"name\":\"s\",\"type\":{\"fields\":1},\"metadata\":{\"comment\":1}}]}'",
                 "'{\"fields\":[{\"name\":\"s\",\"metadata\":{\"__COLLATIONS\":{\"s\":\"icu.martian\"}}}]}'",
                 "'{\"fields\":[{\"name\":\"s\",\"type\":\"long\",\"metadata\":{\"__COLLATIONS\":[1]}}]}'"
             })
