@@ -178,12 +178,12 @@ def test_files_are_named_as_in_a_url(spark, tmp_path):
     assert names == ["a%20é%25.json"] * 3
 
 
-def test_parquet_files_keep_comments_metadata_and_collations(spark):
+def test_parquet_files_keep_comments_metadata_and_collations(spark, tmp_path):
     inner = T.StructType([T.StructField("x", T.IntegerType(), metadata={"comment": "it's é \\x41\n", "tags": ["a"]})])
     kinds = {"s": inner, "xs": T.ArrayType(inner), "m": T.MapType(inner, inner), "t": T.StringType("UTF8_LCASE")}
     schema = T.StructType([T.StructField(name, kind, metadata={"of": name}) for name, kind in kinds.items()])
-    spark.createDataFrame([((1,), [(2,)], None, "a")], schema).write.parquet("/tmp/noted/p=1")
-    path = "/tmp/noted/p=1"
+    path = f"{tmp_path}/p=1"
+    spark.createDataFrame([((1,), [(2,)], None, "a")], schema).write.parquet(path)
     for frame in (
         spark.read.parquet(path),
         spark.sql(f"SELECT * FROM parquet.`{path}`"),
@@ -194,17 +194,17 @@ def test_parquet_files_keep_comments_metadata_and_collations(spark):
     assert spark.read.schema("t string").parquet(path).schema["t"].metadata == {}
 
     later = [F.lit("b").alias(name, metadata={"of": "later"}) for name in "tu"]
-    spark.range(1).select(*later).withColumn("t", F.collate("t", "UTF8_LCASE")).write.parquet("/tmp/noted/p=2")
-    merged = spark.read.parquet("/tmp/noted", mergeSchema=True).schema
+    spark.range(1).select(*later).withColumn("t", F.collate("t", "UTF8_LCASE")).write.parquet(f"{tmp_path}/p=2")
+    merged = spark.read.parquet(str(tmp_path), mergeSchema=True).schema
     assert [merged[name].metadata for name in "tu"] == [{"of": "t"}, {"of": "later"}]
 
 
-def test_a_write_fails_for_a_local_row_that_it_would_leave_out(spark, df):
+def test_a_write_fails_for_a_local_row_that_it_would_leave_out(spark, df, tmp_path):
     kept = df.withColumn("n", F.col("s").cast("int")).where("s IS NULL")
     kept.createTempView("kept")
     spark.sql("CREATE TABLE t (id INT)")
     for write in (
-        lambda: kept.write.json("/tmp/kept"),
+        lambda: kept.write.json(f"{tmp_path}/kept"),
         lambda: kept.write.saveAsTable("made"),
         lambda: kept.select("id").write.insertInto("t"),
         lambda: spark.sql("MERGE INTO t USING kept ON t.id = kept.id WHEN NOT MATCHED THEN INSERT *"),

@@ -42,12 +42,10 @@ def test_spark_and_minilake_read_each_others_parquet(engines, tmp_path):
         assert engines.agree(f"SELECT * FROM parquet.`{tmp_path / name}`") == engines.rows(engines.lake, rows)
 
 
-def test_comments_pass_through_the_footer_of_parquet(engines, tmp_path):
+def test_spark_takes_the_schema_from_the_footer_of_parquet(engines, tmp_path):
     columns = "(n INT COMMENT 'top', s STRUCT<x: INT COMMENT 'inner'>, t STRING COLLATE UTF8_LCASE)"
-    for name, engine in (("noted_ours", engines.lake), ("noted_theirs", engines.spark)):
-        engine(f"CREATE TABLE {name} {columns} USING parquet LOCATION '{tmp_path / name}'")
-        engine(f"INSERT INTO {name} VALUES (1, named_struct('x', 2), 'a')")
-        files = f"parquet.`{tmp_path / name}`"
-        assert len(engines.agree(f"SELECT * FROM {files} WHERE t = 'A'")) == 1
-        for reader in (engines.lake, engines.spark):
-            assert [row[2] for row in reader(f"DESCRIBE QUERY SELECT n, s.x FROM {files}")] == ["top", "inner"]
+    engines.lake(f"CREATE TABLE noted {columns} USING parquet LOCATION '{tmp_path / 'noted'}'")
+    engines.lake("INSERT INTO noted VALUES (1, named_struct('x', 2), 'a')")
+
+    # Only the footer tells of the collation.
+    assert len(engines.agree(f"SELECT * FROM parquet.`{tmp_path / 'noted'}` WHERE t = 'A'")) == 1

@@ -2,6 +2,7 @@ package dev.minilake.internal.statement.context;
 
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.engine.Operation;
+import dev.minilake.internal.engine.duckdb.DuckRows;
 import dev.minilake.internal.sql.analyzer.LocalChain;
 import dev.minilake.internal.sql.analyzer.LocalChain.Compute;
 import dev.minilake.internal.sql.analyzer.LocalChain.Keep;
@@ -10,6 +11,7 @@ import dev.minilake.internal.sql.analyzer.LocalChain.Take;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.Plan;
+import dev.minilake.sql.DataType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -178,8 +180,11 @@ final class LocalChecks {
 
     private void discard(Plan plan) {
         if (operation.runLocally(plan).isEmpty()) {
-            operation.texts(
-                    "SELECT max(hash(*COLUMNS(*))) FROM (" + operation.runner().sql(plan) + ")");
+            String query = "SELECT max(hash(*COLUMNS(*))) = 0 FROM ("
+                    + operation.runner().sql(plan) + ")";
+            try (DuckRows rows = operation.runner().query(query, List.of(DataType.BOOLEAN))) {
+                rows.next();
+            }
         }
     }
 
