@@ -262,9 +262,10 @@ public final class Call {
         }
     }
 
-    /** In HTTP/1 a body is always announced. */
+    /** Most GETs have none, which HTTP/1 says in the headers. */
     private static boolean hasBody(HttpServletRequest request) {
-        return request.getContentLengthLong() > 0
+        return !request.getMethod().equals("GET")
+                || request.getContentLengthLong() > 0
                 || request.getHeader("Transfer-Encoding") != null
                 || !request.getProtocol().startsWith("HTTP/1");
     }
