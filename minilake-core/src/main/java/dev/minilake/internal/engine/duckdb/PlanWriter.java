@@ -1,5 +1,6 @@
 package dev.minilake.internal.engine.duckdb;
 
+import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.sql.plan.BatchBody;
 import dev.minilake.internal.sql.plan.Callee;
 import dev.minilake.internal.sql.plan.Expr;
@@ -300,7 +301,12 @@ final class PlanWriter {
                             .map(c -> Exprs.nullOf(c.type()))
                             .toList()) + " LIMIT 0";
         }
-        if (rows.size() > LONGEST_PLAIN_VALUES
+        // Each nested constant costs DuckDB as much as a whole column of them.
+        long nested = values.output().stream()
+                .filter(column -> Types.isNested(column.type()))
+                .count();
+        if (rows.size() > 1
+                && rows.size() * Math.max(1, nested) > LONGEST_PLAIN_VALUES
                 && rows.stream().flatMap(List::stream).allMatch(Expr.Literal.class::isInstance)) {
             List<String> columns = new ArrayList<>();
             for (Expr.Column column : values.output()) {
