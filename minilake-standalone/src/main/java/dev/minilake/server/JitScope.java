@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -35,15 +36,28 @@ final class JitScope {
             "com/sun/crypto/*",
             "sun/security/*");
 
+    /** Among those, what is hot only because statements are compiled. */
+    private static final List<String> NOT_OVER_ROWS = List.of(
+            "dev/minilake/internal/base/value/Types*.*",
+            "dev/minilake/internal/sql/function/Builtin.*",
+            "dev/minilake/internal/sql/function/CallSite.*",
+            "java/lang/String.split",
+            "java/lang/String.join",
+            "sun/security/provider/NativePRNG*.*",
+            "sun/security/provider/SecureRandom.*");
+
     private JitScope() {}
 
     static void narrow() {
-        String kept = OVER_ROWS.stream().map(classes -> '"' + classes + ".*\"").collect(Collectors.joining(","));
+        String directives = Stream.of(
+                        directive(NOT_OVER_ROWS.stream(), true),
+                        directive(OVER_ROWS.stream().map(classes -> classes + ".*"), false),
+                        directive(Stream.of("*.*"), true))
+                .collect(Collectors.joining(",", "[", "]"));
         try {
             Path file = Files.createTempFile("minilake-jit", ".json");
             try {
-                Files.writeString(
-                        file, "[{match:[" + kept + "],c2:{Exclude:false}},{match:\"*.*\",c2:{Exclude:true}}]");
+                Files.writeString(file, directives);
                 diagnose("Compiler.directives_add \"" + file + '"');
             } finally {
                 Files.delete(file);
@@ -51,6 +65,11 @@ final class JitScope {
         } catch (IOException | ReflectiveOperationException | RuntimeException e) {
             LoggerFactory.getLogger(JitScope.class).debug("The JIT keeps its defaults", e);
         }
+    }
+
+    /** The first that matches a method counts. */
+    private static String directive(Stream<String> methods, boolean excluded) {
+        return methods.collect(Collectors.joining("\",\"", "{match:[\"", "\"],c2:{Exclude:" + excluded + "}}"));
     }
 
     /** The public way is through JMX, which is slow to start. The jar's manifest opens this one. */

@@ -63,6 +63,7 @@ public final class SqlService implements Sessions, Definitions {
     private final Function<String, Resources> resources;
     private final GlobalViews globalViews = new GlobalViews();
     private final CachedTables cached = new CachedTables();
+    private final ParsedStatements parsed = new ParsedStatements();
     private final AtomicLong resets = new AtomicLong();
     private BiConsumer<StatementContext, PipelineStatement> pipelines = (context, statement) -> {
         throw SqlError.unsupported("pipelines here");
@@ -211,7 +212,7 @@ public final class SqlService implements Sessions, Definitions {
             StatementContext context = context(operation, facilities(), session, transaction, parameters);
             return new DuckDialect(context, text).run(statement -> Dispatcher.run(context, statement));
         }
-        Statement statement = SqlParser.statement(text);
+        Statement statement = parsed.parse(text);
         return attempt(
                 operation,
                 session,

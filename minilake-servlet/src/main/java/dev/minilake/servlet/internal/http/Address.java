@@ -22,11 +22,12 @@ public record Address(String mountPoint, List<String> path) {
             Pattern.compile("/api(/\\d\\.\\d(/.*)?)?|/\\.well-known|/_minilake|/dbfs|/ui|/sql/1\\.0(/.*)?");
 
     public static Address of(HttpServletRequest request) {
-        boolean hasPrefix = request.getHttpServletMapping().getMappingMatch() == MappingMatch.PATH
+        boolean hasPrefix = !request.getServletPath().isEmpty()
+                && request.getHttpServletMapping().getMappingMatch() == MappingMatch.PATH
                 && !OWN_PATHS.matcher(request.getServletPath()).matches();
         String mount = request.getContextPath() + (hasPrefix ? request.getServletPath() : "");
         List<String> segments = Routes.segments(request.getRequestURI());
-        int depth = Math.min(Routes.segments(mount).size(), segments.size());
+        int depth = mount.isEmpty() ? 0 : Math.min(Routes.segments(mount).size(), segments.size());
         List<String> below = segments.subList(depth, segments.size());
         // A returned path starts with the mount point. A client that appends it to its host sends that twice.
         if (below.size() > depth
@@ -36,7 +37,7 @@ public record Address(String mountPoint, List<String> path) {
         }
         List<String> path = new ArrayList<>();
         for (String segment : below) {
-            path.add(decode(segment.replace("+", "%2B")));
+            path.add(segment.indexOf('%') < 0 ? segment : decode(segment.replace("+", "%2B")));
         }
         return new Address(depth == 0 ? "" : "/" + String.join("/", segments.subList(0, depth)), path);
     }

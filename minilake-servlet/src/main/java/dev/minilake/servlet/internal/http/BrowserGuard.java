@@ -20,6 +20,9 @@ public final class BrowserGuard {
     private static final Pattern SAFE_HOST = Pattern.compile(
             "\\d{1,3}(\\.\\d{1,3}){3}|\\[?[0-9a-f]*:[0-9a-f:.]*(%\\w+)?]?|[^.]*|([a-z0-9.-]+\\.)?localhost\\.?");
 
+    // The pattern takes these too, but slowly.
+    private static final Set<String> USUAL_HOSTS = Set.of("127.0.0.1", "localhost");
+
     private final Set<String> origins;
     private final Set<String> hosts;
 
@@ -32,7 +35,7 @@ public final class BrowserGuard {
     /** Refuses a foreign request, and gives an allowed cross-origin one its headers. */
     public void admit(HttpServletRequest request, HttpServletResponse response) {
         String host = request.getServerName().toLowerCase(Locale.ROOT);
-        if (!SAFE_HOST.matcher(host).matches() && !lists(hosts, host)) {
+        if (!USUAL_HOSTS.contains(host) && !SAFE_HOST.matcher(host).matches() && !lists(hosts, host)) {
             throw refusal("Host", host, "MINILAKE_ALLOWED_HOSTS");
         }
         String origin = request.getHeader("Origin");

@@ -17,6 +17,7 @@ public final class Metadata {
 
     private final Doc doc;
     private final Map<String, String> configuration;
+    private volatile @Nullable List<Doc> schema;
     private volatile @Nullable List<SchemaField> fields;
     private volatile @Nullable String digest;
 
@@ -48,7 +49,12 @@ public final class Metadata {
 
     /** The columns as the log spells them. */
     public List<Doc> schema() {
-        return Doc.parse(doc.text("schemaString")).docs("fields");
+        List<Doc> result = schema;
+        if (result == null) {
+            result = Doc.parse(doc.text("schemaString")).docs("fields");
+            schema = result;
+        }
+        return result;
     }
 
     public List<SchemaField> fields() {
