@@ -5,7 +5,7 @@ import dev.minilake.internal.sql.parser.SqlParser;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The trees of short statements, since a suite sends those of its fixtures for every test. A tree depends on nothing but its text. */
+/** The trees of short statements, since a suite sends those of its fixtures again for every test. */
 final class ParsedStatements {
     private static final int MOST_KEPT = 256;
     private static final int MOST_CHARACTERS = 1000;
