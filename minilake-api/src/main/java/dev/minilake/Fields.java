@@ -32,10 +32,11 @@ final class Fields extends AbstractMap<String, @Nullable Object> {
     }
 
     Fields(Fields other, int more) {
+        this(other.size + more);
         size = other.size;
-        names = Arrays.copyOf(other.names, size + more);
-        hashes = Arrays.copyOf(other.hashes, size + more);
-        values = Arrays.copyOf(other.values, size + more);
+        System.arraycopy(other.names, 0, names, 0, size);
+        System.arraycopy(other.hashes, 0, hashes, 0, size);
+        System.arraycopy(other.values, 0, values, 0, size);
         index = other.index == null ? null : new HashMap<>(other.index);
     }
 

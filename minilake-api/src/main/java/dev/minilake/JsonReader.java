@@ -49,7 +49,7 @@ final class JsonReader {
 
     private Doc object(int depth) {
         expect('{', "an object");
-        Fields fields = new Fields(0);
+        Fields fields = new Fields(4);
         if (!accept('}')) {
             do {
                 String name = string();

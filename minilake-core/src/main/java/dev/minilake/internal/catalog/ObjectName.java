@@ -6,6 +6,7 @@ import dev.minilake.internal.base.error.SqlError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The full name of an object, in lower case. No part of a stored name has a dot, so its text is unambiguous. */
 public record ObjectName(List<String> parts) {
@@ -99,6 +100,17 @@ public record ObjectName(List<String> parts) {
     /** The name as SQL errors show it. */
     public String quoted() {
         return SqlError.quote(parts);
+    }
+
+    // A record's own are slow until the JIT has optimized them, and names are compared all the time.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ObjectName that && parts.equals(that.parts);
+    }
+
+    @Override
+    public int hashCode() {
+        return parts.hashCode();
     }
 
     @Override

@@ -6,9 +6,9 @@ import dev.minilake.internal.access.identity.Caller;
 import dev.minilake.internal.base.disk.Disk;
 import dev.minilake.internal.base.error.Failures;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.engine.duckdb.DriverInternals;
 import dev.minilake.internal.engine.duckdb.DuckErrors;
 import dev.minilake.internal.engine.duckdb.DuckRunner;
-import dev.minilake.internal.engine.duckdb.Interrupts;
 import dev.minilake.internal.engine.local.LocalRunner;
 import dev.minilake.internal.sql.plan.Plan;
 import java.nio.file.Path;
@@ -385,7 +385,7 @@ public final class Operation implements AutoCloseable {
             return;
         }
         Optional.ofNullable(runner).ifPresent(DuckRunner::cancel);
-        Optional.ofNullable(connection).ifPresent(Interrupts::send);
+        Optional.ofNullable(connection).ifPresent(DriverInternals::interrupt);
     }
 
     void abort() {

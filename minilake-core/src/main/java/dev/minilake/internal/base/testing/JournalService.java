@@ -27,9 +27,11 @@ public final class JournalService implements Journal {
             + "|(?i)((?:secret|password|token)\\w{0,20}+['`]?+\\s*+(?:=>?+)?+\\s*+)"
             + "(?:'[^']*+'?|(?<=[\\s=>])\"[^\"]*+\"?)");
 
+    private record Kept(long sequence, long time, String kind, Doc fields) {}
+
     private final Clock clock;
     private final UnaryOperator<String> withoutSecrets;
-    private final Deque<Doc> entries = new ArrayDeque<>();
+    private final Deque<Kept> entries = new ArrayDeque<>();
     private long sequence;
 
     /** {@code withoutSecrets} takes the values of the lake's secrets out of a text. */
@@ -40,14 +42,15 @@ public final class JournalService implements Journal {
 
     @Override
     public List<JournalEntry> entries() {
-        List<Doc> all;
+        List<Kept> all;
         synchronized (this) {
             all = List.copyOf(entries);
         }
         // Patterns are applied here, so that those who never read the journal do not pay for them.
         return all.stream()
                 .map(entry -> new JournalEntry(edited(
-                        entry,
+                        Doc.of("sequence", entry.sequence, "time_ms", entry.time, "kind", entry.kind)
+                                .merge(entry.fields),
                         SECRET_FIELD.asMatchPredicate(),
                         text -> SECRET_TEXT
                                 .matcher(text)
@@ -88,8 +91,7 @@ public final class JournalService implements Journal {
         });
         long now = clock.millis();
         synchronized (this) {
-            entries.add(
-                    Doc.of("sequence", ++sequence, "time_ms", now, "kind", kind).merge(entry));
+            entries.add(new Kept(++sequence, now, kind, entry));
             if (entries.size() > MOST_ENTRIES) {
                 entries.remove();
             }

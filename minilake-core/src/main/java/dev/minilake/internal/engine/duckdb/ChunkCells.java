@@ -2,8 +2,8 @@ package dev.minilake.internal.engine.duckdb;
 
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Plan;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBReadableVector;
@@ -15,15 +15,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChunkCells implements Cells {
     private static final long MANY_ROWS = 10_000;
+    // As duckdb_string_t of the C API: a length, and then a short text itself.
+    private static final int STRING_BYTES = 16;
+    private static final int LONGEST_INLINE = STRING_BYTES - Integer.BYTES;
 
     private final DuckDBChunkedResult result;
     private final DuckDBReadableVector[] vectors;
+    private final ByteBuffer[] memory;
+    private final byte[] shortText = new byte[LONGEST_INLINE];
     private long rows;
     private long row;
 
     ChunkCells(DuckDBChunkedResult result) {
         this.result = result;
         this.vectors = new DuckDBReadableVector[(int) result.columnCount()];
+        this.memory = new ByteBuffer[vectors.length];
     }
 
     static boolean suit(Plan query) {
@@ -53,12 +59,13 @@ final class ChunkCells implements Cells {
         for (row++; row >= rows; row = 0) {
             rows = 0;
             if (!result.nextChunk()) {
-                throwLateFailure();
+                DriverInternals.throwLateFailure(result);
                 return false;
             }
             rows = result.chunk().rowCount();
             for (int i = 0; i < vectors.length; i++) {
                 vectors[i] = result.chunk().vector(i);
+                memory[i] = DriverInternals.memoryOf(vectors[i]);
             }
         }
         return true;
@@ -78,21 +85,21 @@ final class ChunkCells implements Cells {
             case BIGINT -> vector.getLong(row);
             case DOUBLE -> vector.getDouble(row);
             case DECIMAL -> vector.getBigDecimal(row);
-            default -> vector.getString(row);
+            case VARCHAR -> text(column);
+            default -> throw new SQLException("A result has a column of the type " + vector.getType());
         };
     }
 
-    /** The chunks of a query that fails just end, and the driver keeps the check for that to itself. */
-    private void throwLateFailure() throws SQLException {
-        try {
-            Method check = DuckDBChunkedResult.class.getDeclaredMethod("checkError");
-            check.setAccessible(true);
-            check.invoke(result);
-        } catch (ReflectiveOperationException e) {
-            if (e instanceof InvocationTargetException && e.getCause() instanceof SQLException failure) {
-                throw failure;
-            }
-            throw new IllegalStateException("This is not the duckdb_jdbc that MiniLake was built for.", e);
+    /** The driver makes a native call for each text, though a short one lies in the vector. */
+    private String text(int column) {
+        int at = (int) row * STRING_BYTES;
+        int length = memory[column].getInt(at);
+        if (length < 0 || length > LONGEST_INLINE) {
+            return vectors[column].getString(row);
         }
+        for (int i = 0; i < length; i++) {
+            shortText[i] = memory[column].get(at + Integer.BYTES + i);
+        }
+        return new String(shortText, 0, length, StandardCharsets.UTF_8);
     }
 }
