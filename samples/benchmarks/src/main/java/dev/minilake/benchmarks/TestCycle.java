@@ -75,12 +75,12 @@ public class TestCycle {
         return rows;
     }
 
-    /** To its first answer from the engine. */
+    /** To its first answer from DuckDB, which a shorter range would not need. */
     @Benchmark
     public long secondLake(Opened opened) {
         MiniLake second = MiniLake.start();
         opened.lakes.add(second);
-        return second.sql().query("SELECT count(*) FROM range(3)").one(Long.class);
+        return second.sql().query("SELECT count(*) FROM range(100000)").one(Long.class);
     }
 
     @Benchmark
