@@ -66,6 +66,11 @@
       <artifactId>reactor-core</artifactId>
       <version>3.9.0</version>
     </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.18.1</version>
+    </dependency>
     <!-- Optional: only the runnable jar has a command line and chooses a logger. -->
     <dependency>
       <groupId>info.picocli</groupId>

@@ -1,7 +1,6 @@
 package dev.minilake.server;
 
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,8 +10,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps HotSpot's optimizing compiler to the loops over rows. Left to itself it spends a third of a test suite's
- * processor time on the SQL compiler and on Jetty, and the suite is over before that pays. A jar cannot carry JVM
- * flags, so this is a compiler directive, which only the command line's own process gets.
+ * processor time on the SQL compiler and on Jetty, and the suite is over before that pays. This is a compiler
+ * directive, which only the command line's own process gets.
  */
 final class JitScope {
     private static final List<String> OVER_ROWS = List.of(
@@ -58,7 +57,7 @@ final class JitScope {
             Path file = Files.createTempFile("minilake-jit", ".json");
             try {
                 Files.writeString(file, directives);
-                diagnose("Compiler.directives_add \"" + file + '"');
+                DiagnosticCommands.run("Compiler.directives_add \"" + file + '"');
             } finally {
                 Files.delete(file);
             }
@@ -70,15 +69,5 @@ final class JitScope {
     /** The first that matches a method counts. */
     private static String directive(Stream<String> methods, boolean excluded) {
         return methods.collect(Collectors.joining("\",\"", "{match:[\"", "\"],c2:{Exclude:" + excluded + "}}"));
-    }
-
-    /** The public way is through JMX, which is slow to start. The jar's manifest opens this one. */
-    private static void diagnose(String command) throws ReflectiveOperationException {
-        Class.forName("com.sun.management.internal.PlatformMBeanProviderImpl");
-        Class<?> commands = Class.forName("com.sun.management.internal.DiagnosticCommandImpl");
-        Method bean = commands.getDeclaredMethod("getDiagnosticCommandMBean");
-        Method execute = commands.getDeclaredMethod("executeDiagnosticCommand", String.class);
-        Method.setAccessible(new Method[] {bean, execute}, true);
-        execute.invoke(bean.invoke(null), command);
     }
 }

@@ -25,6 +25,10 @@ final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        boolean serves = arguments.length == 0 || !arguments[0].equals("sql");
+        if (serves) {
+            Relaunch.ifPlain(arguments);
+        }
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.eclipse.jetty", "warn");
         System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         JitScope.narrow();
@@ -32,7 +36,7 @@ final class Main {
         CommandSpec spec = CommandSpec.create().name("java -jar minilake.jar").version("MiniLake " + VERSION);
         spec.interpolateVariables(false);
         spec.usageMessage().sortOptions(false).width(100);
-        if (arguments.length > 0 && arguments[0].equals("sql")) {
+        if (!serves) {
             SqlCommand sql = new SqlCommand(spec.name(spec.name() + " sql"));
             execute(spec, Arrays.copyOfRange(arguments, 1, arguments.length), sql::run);
             return;
@@ -85,11 +89,18 @@ final class Main {
         Runtime.getRuntime().addShutdownHook(new Thread(Main::limitShutdown, "minilake-shutdown-limit"));
         options.init().forEach(file -> SqlScripts.seed(lake, file));
         MiniLakeServer server = settings.lake(lake).start();
-        Runtime.getRuntime().addShutdownHook(new Thread(server::close, "minilake-server-shutdown"));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "minilake-server-shutdown"));
         printBanner(server, out);
         if (options.stopsWithStdin()) {
             exitAtEndOfInput();
         }
+    }
+
+    private static void stop(MiniLakeServer server) {
+        server.close();
+        // Whoever waits for the port or the data directory has them first.
+        server.lake().close();
+        ClassArchive.save();
     }
 
     private static void exitAtEndOfInput() {

@@ -20,9 +20,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(120)
 class RunnableJarIT {
-    private static final String JAVA =
+    static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    private static final String JAR =
+    static final String JAR =
             Programs.ROOT.resolve("minilake-standalone/target/minilake.jar").toString();
 
     @TempDir
@@ -169,7 +169,7 @@ class RunnableJarIT {
         return output;
     }
 
-    private static Http connect(Process server) throws IOException {
+    static Http connect(Process server) throws IOException {
         String banner = server.inputReader().readLine();
         assertThat(banner).contains("is listening on http://127.0.0.1:");
         return new Http(banner.substring(banner.indexOf("http://")));
