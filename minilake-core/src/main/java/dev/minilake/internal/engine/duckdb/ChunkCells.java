@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBReadableVector;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +66,9 @@ final class ChunkCells implements Cells {
             rows = result.chunk().rowCount();
             for (int i = 0; i < vectors.length; i++) {
                 vectors[i] = result.chunk().vector(i);
-                memory[i] = DriverInternals.memoryOf(vectors[i]);
+                if (vectors[i].getType() == DuckDBColumnType.VARCHAR) {
+                    memory[i] = DriverInternals.memoryOf(vectors[i]);
+                }
             }
         }
         return true;

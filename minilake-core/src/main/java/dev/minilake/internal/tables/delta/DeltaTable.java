@@ -83,9 +83,9 @@ public final class DeltaTable implements StoredTable {
     Optional<List<@Nullable Object[]>> localRows() {
         noteRead();
         return log.held()
-                .flatMap(held -> held.localRows(snapshot.files(), metadata.fields()))
-                .filter(rows ->
-                        entry.fields().stream().noneMatch(field -> field.type().kind() == DataType.Kind.CHAR));
+                .filter(held ->
+                        entry.fields().stream().noneMatch(field -> field.type().kind() == DataType.Kind.CHAR))
+                .flatMap(held -> held.localRows(snapshot.files(), metadata.fields()));
     }
 
     private void noteRead() {

@@ -60,8 +60,10 @@ public final class MetadataColumn implements Plan.PrunedSource {
 
     @Override
     public Optional<List<@Nullable Object[]>> localRows(List<Expr.Column> columns, IntPredicate isUsed) {
+        if (isUsed.test(columns.size() - 1)) {
+            return Optional.empty();
+        }
         return table.localRows()
-                .filter(rows -> !isUsed.test(columns.size() - 1))
                 .map(rows -> rows.stream()
                         .map(row -> Arrays.copyOf(row, columns.size()))
                         .toList());
