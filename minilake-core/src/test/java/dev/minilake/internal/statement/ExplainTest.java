@@ -48,6 +48,21 @@ class ExplainTest {
         assertThatThrownBy(() -> explain("SELECT (")).hasMessageContaining("PARSE_SYNTAX_ERROR");
     }
 
+    @Test
+    void whatFailsWhileSparkPlansIsAResult() {
+        lake.sql().execute("CREATE TABLE t (a INT)");
+        String rows = "SELECT int(s) FROM VALUES ('bad'), ('1') AS v(s)";
+        for (String statement :
+                List.of(rows, "FORMATTED " + rows, "INSERT INTO t " + rows, "SELECT int('bad') FROM t")) {
+            assertThat(String.join("\n", explain(statement)))
+                    .startsWith("Error occurred during query planning: \n[CAST_INVALID_INPUT]");
+        }
+        assertThat(explain("SELECT * FROM VALUES ('bad'), ('1') AS v(s) ORDER BY int(s)"))
+                .singleElement()
+                .asString()
+                .startsWith("== Physical Plan ==");
+    }
+
     private List<String> explain(String statement) {
         return lake.sql().query("EXPLAIN " + statement).list(String.class);
     }

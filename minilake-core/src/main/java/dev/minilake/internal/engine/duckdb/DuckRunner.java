@@ -76,6 +76,7 @@ public final class DuckRunner implements AutoCloseable {
             closeQuietly(statement, e);
             if (String.valueOf(e.getMessage()).endsWith("Invalid result set")) {
                 // The driver drops the message of a streaming query that fails before its first rows. Not so for this.
+                functions.restart(calls);
                 update("EXPLAIN ANALYZE " + sql);
             }
             throw DuckErrors.translate(e);

@@ -7,6 +7,7 @@ import dev.minilake.internal.sql.plan.Args;
 import dev.minilake.internal.sql.plan.BatchBody;
 import dev.minilake.internal.sql.plan.Callee;
 import dev.minilake.internal.sql.plan.Expr;
+import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.JavaBody;
 import dev.minilake.sql.DataType;
 import java.sql.Connection;
@@ -47,6 +48,12 @@ public final class JavaFunctions {
         long id = lastId.incrementAndGet();
         calls.put(id, new Admitted(call, cancelled));
         return id;
+    }
+
+    /** Has the calls that draw or count begin again with their first values. */
+    void restart(List<Long> ids) {
+        ids.forEach(id -> calls.computeIfPresent(
+                id, (same, known) -> new Admitted((Expr.Call) Exprs.restarted(known.call()), known.cancelled())));
     }
 
     void release(List<Long> ids) {

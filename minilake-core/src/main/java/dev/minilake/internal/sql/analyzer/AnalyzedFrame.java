@@ -119,7 +119,8 @@ public final class AnalyzedFrame implements FrameStep.Supplied {
 
     /** The query of just the frame's columns. */
     public AnalyzedQuery query() {
-        AnalyzedQuery rows = inAnyOrder();
+        AnalyzedQuery written = inAnyOrder();
+        AnalyzedQuery rows = written.on(FallibleKeys.spared(context, written.plan(), true));
         return context.outer() == null
                 ? rows.on(context.analysis().local.replace(rows.plan(), new RowOrder(context).apply(rows.plan())))
                 : rows;

@@ -27,7 +27,12 @@ public final class Analyzer {
     }
 
     public AnalyzedQuery query(Query query) {
-        return guarded(() -> new Queries(context).query(query));
+        return guarded(() -> {
+            AnalyzedQuery rows = new Queries(context).query(query);
+            return query.body() instanceof QueryBody.Frame
+                    ? rows
+                    : rows.on(FallibleKeys.spared(context, rows.plan(), true));
+        });
     }
 
     public From relation(Relation relation) {

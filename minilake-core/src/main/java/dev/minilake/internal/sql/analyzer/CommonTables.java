@@ -82,6 +82,7 @@ final class CommonTables {
         definitions.add(new Plan.Definition(name, result.plan(), referencedItself));
         int defined = definitions.size();
         return context.withTable(table.name(), () -> {
+            context.analysis().local.refer(definitions.get(defined - 1));
             Plan scan = scan(name, types, names.size());
             return new AnalyzedQuery(
                     standalone ? new Plan.With(List.copyOf(definitions.subList(0, defined)), scan) : scan, names);

@@ -50,8 +50,9 @@ final class FrameLists {
                                 null,
                                 Map.of(),
                                 null,
+                                false,
                                 Position.NONE))
-                .plan(List.of());
+                .plan(List.of(), List.of());
         return new From(groups.plan(), groups.scope());
     }
 

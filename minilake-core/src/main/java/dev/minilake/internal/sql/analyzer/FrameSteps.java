@@ -57,6 +57,8 @@ final class FrameSteps {
         } else if (node instanceof FrameStep.Repartitioned moved) {
             return new Partitions(context)
                     .move(frame(moved.input()).distributed().from(), moved.partition());
+        } else if (node instanceof FrameStep.Shuffled shuffled) {
+            return shuffle(input(shuffled.input()), shuffled.keys());
         } else if (node instanceof FrameStep.Deduplicated distinct) {
             return deduplicate(input(distinct.input()), distinct.keys());
         } else if (node instanceof FrameStep.Pivoted pivoted) {
@@ -117,15 +119,10 @@ final class FrameSteps {
     private boolean isPlain(Query query, QueryBody.Select select) {
         return context.outer() == null
                 && !select.distinct()
-                && query.orderBy().isEmpty()
+                && !select.repartitioned()
+                && query.isBare()
                 && select.windows().isEmpty()
-                && Stream.of(
-                                query.with(),
-                                query.limit(),
-                                query.offset(),
-                                select.groupBy(),
-                                select.having(),
-                                select.qualify())
+                && Stream.of(select.groupBy(), select.having(), select.qualify())
                         .allMatch(Objects::isNull);
     }
 
@@ -157,23 +154,33 @@ final class FrameSteps {
                                                     node.position()),
                                     node.position())
                             : node);
-            if (key.expr().contains(part -> part instanceof Expr.Aggregate || part instanceof Expr.Generator)) {
-                throw SqlError.of(
-                        "UNSUPPORTED_EXPR_FOR_OPERATOR",
-                        "Cannot sort by the aggregate or generator \"%s\".",
-                        key.text());
-            }
-            SortKey ordered = Windows.sortKey(key, item);
-            keys.add(
-                    ordered.expr() instanceof Expr.Column
-                            ? ordered
-                            : ordered.on(steps.defineForOperator(ordered.expr())));
+            SortKey ordered = Windows.sortKey(keyOf(key), item);
+            keys.add(ordered.expr() instanceof Expr.Column ? ordered : ordered.on(steps.defineKey(ordered.expr())));
         }
         steps.separateWindows();
         steps.computeInputsOf(keys.stream().map(SortKey::expr).toList());
         return new From(
                 keys.isEmpty() ? steps.plan() : new Plan.Sort(steps.plan(), keys),
                 input.scope().partitionedBy(null));
+    }
+
+    private From shuffle(From input, List<Expression> keys) {
+        SelectPlan steps = new SelectPlan(context, input.plan());
+        Expressions expressions = new Expressions(
+                context, LeftOut.reachingBack(context, input.scope()).in(steps));
+        steps.shuffle(
+                keys.stream().map(key -> keyOf(expressions.resolve(key)).expr()).toList());
+        return new From(steps.plan(), input.scope());
+    }
+
+    private static Argument keyOf(Argument key) {
+        if (key.expr().contains(part -> part instanceof Expr.Aggregate || part instanceof Expr.Generator)) {
+            throw SqlError.of(
+                    "UNSUPPORTED_EXPR_FOR_OPERATOR",
+                    "Cannot sort or partition by the aggregate or generator \"%s\".",
+                    key.text());
+        }
+        return key;
     }
 
     private From slice(From input, @Nullable Expression limit, @Nullable Expression offset) {

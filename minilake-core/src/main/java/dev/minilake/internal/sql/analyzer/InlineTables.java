@@ -6,6 +6,7 @@ import dev.minilake.internal.sql.ast.QueryBody;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.Operator;
 import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.internal.sql.types.Collations;
@@ -65,7 +66,8 @@ final class InlineTables {
                 || cell.expr()
                         .contains(part -> part instanceof Expr.Aggregate
                                 || part instanceof Expr.Window
-                                || part instanceof Expr.Generator)
+                                || part instanceof Expr.Generator
+                                || isRaisedByUser(part))
                 || hasLambda(node)) {
             throw SqlError.of(
                             "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
@@ -74,6 +76,13 @@ final class InlineTables {
                     .at(node.position());
         }
         return cell;
+    }
+
+    /** Spark does not count {@code raise_error} as a constant, even in a branch that is not taken. */
+    private static boolean isRaisedByUser(Expr part) {
+        return part.is(Operator.RAISE)
+                && part.children().get(0) instanceof Expr.Literal errorClass
+                && SqlError.USER_RAISED.equals(errorClass.value());
     }
 
     private static boolean hasLambda(Expression cell) {

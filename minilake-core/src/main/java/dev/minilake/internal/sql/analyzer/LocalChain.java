@@ -16,8 +16,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Local rows, and the steps on them that Spark computes while it plans. What is random is left out, with all that
- * reads it, since computing it twice would change the query's own result.
+ * Local rows, and the steps on them that Spark computes while it plans. Each plan of them draws its random values
+ * anew from the same seeds, and so leaves those of the query alone.
  */
 public final class LocalChain {
     /** One step. */
@@ -49,6 +49,9 @@ public final class LocalChain {
     private int failing;
     private boolean computedAnyway;
     private boolean windowed;
+    private boolean correlated;
+    private boolean joinedByKeys = true;
+
     private int lastId;
 
     LocalChain(Plan source, boolean computedAnyway) {
@@ -83,25 +86,62 @@ public final class LocalChain {
     }
 
     /** As the methods below, it gives whether the rows are still local afterwards. */
-    boolean project(List<Plan.Computed> items, boolean byTheQuery) {
+    boolean project(Plan input, List<Plan.Computed> items, boolean byTheQuery) {
         // A select list comes as its windows and then the rest. Spark computes that rest, and their operands, first.
         boolean last = windowed && items.stream().noneMatch(item -> item.expr() instanceof Expr.Window);
         List<Plan.Computed> columns = new ArrayList<>();
         for (Plan.Computed item : items) {
             if (item.expr() instanceof Expr.Window window) {
                 windowed = true;
-                operands(window).stream()
-                        .filter(part -> mayFail(part) && isKnown(part))
-                        .forEach(part -> columns.add(named(part)));
+                columns.addAll(fallibleOperands(window));
             } else if (isKnown(item.expr())) {
                 columns.add(item);
+            } else if (readsOuter(item.expr(), input)) {
+                return false;
             }
         }
         compute(columns, byTheQuery);
         return !last;
     }
 
-    boolean filter(Expr condition, boolean byTheQuery) {
+    /** Spark moves the terms that read an outer query into a join, and computes the rest as if they were not there. */
+    boolean filter(Plan.Filter filter, boolean byTheQuery) {
+        if (isKnown(filter.condition())) {
+            return keep(filter.condition(), byTheQuery);
+        }
+
+        List<Expr> rest = new ArrayList<>();
+        for (Expr term : Exprs.terms(filter.condition())) {
+            if (!readsOuter(term, filter.input())) {
+                rest.add(term);
+            } else {
+                correlated = true;
+                joinedByKeys &= term.is(Operator.EQUAL) || term.is(Operator.SAME);
+            }
+        }
+        return rest.isEmpty() || keep(Exprs.and(rest), false);
+    }
+
+    /** For a join by equal keys it aggregates every group, also those that no outer row asks for. */
+    void aggregate(Plan.Grouping grouping) {
+        if (correlated && joinedByKeys) {
+            compute(
+                    grouping.expressions().stream()
+                            .filter(expr -> expr instanceof Expr.Aggregate call && call.filter() == null)
+                            .flatMap(call -> fallibleOperands(call).stream())
+                            .toList(),
+                    false);
+        }
+    }
+
+    private List<Plan.Computed> fallibleOperands(Expr call) {
+        return operands(call).stream()
+                .filter(part -> mayFail(part) && isKnown(part))
+                .map(this::named)
+                .toList();
+    }
+
+    private boolean keep(Expr condition, boolean byTheQuery) {
         if (windowed || !isKnown(condition)) {
             return false;
         }
@@ -118,7 +158,7 @@ public final class LocalChain {
 
     boolean limit(Plan.Limit limit) {
         Long rows = limit.limit();
-        if (windowed || rows == null || limit.offset() > 0) {
+        if (windowed || correlated || rows == null || limit.offset() > 0) {
             return false;
         }
         steps.add(new Take(rows));
@@ -136,6 +176,12 @@ public final class LocalChain {
         }
     }
 
+    /** Whether an expression over these rows also reads those of an outer query. */
+    private static boolean readsOuter(Expr expr, Plan rows) {
+        return expr.contains(part ->
+                part instanceof Expr.Column column && rows.output().stream().noneMatch(own -> own.id() == column.id()));
+    }
+
     private static List<Expr> operands(Expr expr) {
         return expr instanceof Expr.Window || expr instanceof Expr.Aggregate
                 ? expr.children().stream()
@@ -148,7 +194,10 @@ public final class LocalChain {
         return !expr.contains(part -> part instanceof Expr.Column
                 ? !known.contains(part)
                 : part instanceof Expr.Window
-                        || (part instanceof Expr.Call call && !call.callee().deterministic()));
+                        || (part instanceof Expr.Call call
+                                && call.callee() instanceof Callee.Java java
+                                && !java.deterministic()
+                                && !isDrawn(part)));
     }
 
     /** The analyzer's ids count up from 1, and these down from far above them. */
@@ -158,7 +207,21 @@ public final class LocalChain {
 
     /** Wider than {@link Exprs#mayFail}: DuckDB's own arithmetic may overflow. */
     public static boolean mayFail(Expr expr) {
-        return !(expr instanceof Expr.Literal) && (Exprs.mayFail(expr) || expr.contains(LocalChain::mayOverflow));
+        return !(expr instanceof Expr.Literal) && expr.contains(LocalChain::mayItselfFail);
+    }
+
+    private static boolean mayItselfFail(Expr part) {
+        return part instanceof Expr.Call call
+                        && call.callee() instanceof Callee.Java java
+                        && java.identity() instanceof Callee.Drawn values
+                ? values.mayFail()
+                : Exprs.mayItselfFail(part) || mayOverflow(part);
+    }
+
+    private static boolean isDrawn(Expr part) {
+        return part instanceof Expr.Call call
+                && call.callee() instanceof Callee.Java java
+                && java.identity() instanceof Callee.Drawn;
     }
 
     private static boolean mayOverflow(Expr part) {
@@ -206,8 +269,8 @@ public final class LocalChain {
     }
 
     /** Spark stops at the term that decides, and at an operand that is NULL. A division starts with its divisor. */
-    private static Expr inSparksOrder(Expr written) {
-        Expr expr = written.mapChildren(LocalChain::inSparksOrder);
+    static Expr inSparksOrder(Expr written) {
+        Expr expr = Exprs.restarted(written.mapChildren(LocalChain::inSparksOrder));
         if (!(expr instanceof Expr.Call call)) {
             return expr;
         }

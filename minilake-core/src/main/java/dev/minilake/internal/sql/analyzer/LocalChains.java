@@ -21,8 +21,9 @@ final class LocalChains {
 
     private final LocalData data;
     private final List<LocalChain> found = new ArrayList<>();
-    private final Map<String, Plan> definitions = new HashMap<>();
+
     private final Map<String, Integer> reads = new HashMap<>();
+    private boolean readsAggregates = true;
 
     /**
      * What the readers of an operator do with it.
@@ -65,9 +66,7 @@ final class LocalChains {
         } else if (plan instanceof Plan.Project project) {
             return project(project, demand);
         } else if (plan instanceof Plan.With with) {
-            with.definitions().stream()
-                    .filter(each -> !each.recursive())
-                    .forEach(each -> definitions.put(each.name(), each.plan()));
+
             return visit(with.input(), demand);
         } else if (plan instanceof Plan.Reference reference) {
             return reference(reference, demand);
@@ -81,7 +80,9 @@ final class LocalChains {
             chain = visit(input, demandOn(input, plan, demand));
         }
         if (chain != null && plan instanceof Plan.Filter filter) {
-            return evaluable && chain.filter(filter.condition(), demand.computed() != null) ? chain : null;
+            return evaluable && chain.filter(filter, demand.computed() != null) ? chain : null;
+        } else if (chain != null && readsAggregates && plan instanceof Plan.Grouping grouping) {
+            chain.aggregate(grouping);
         }
         return chain != null && plan instanceof Plan.Limit limit && chain.limit(limit) ? chain : null;
     }
@@ -120,19 +121,23 @@ final class LocalChains {
         }
         boolean evaluable = visitSubqueries(exprs);
         LocalChain chain = visit(project.input(), evaluable ? demand : new Demand(null, demand.merged()));
-        return chain != null && evaluable && chain.project(items, computedAnyway) ? chain : null;
+        return chain != null && evaluable && chain.project(project.input(), items, computedAnyway) ? chain : null;
     }
 
     /** Spark writes a definition out in each place that reads it. Those of nested ones would multiply. */
     private @Nullable LocalChain reference(Plan.Reference reference, Demand demand) {
-        Plan definition = definitions.get(reference.name());
+        Plan definition = data.definition(reference.name());
         if (definition == null || reads.merge(reference.name(), 1, Integer::sum) > MOST_READS) {
             return null;
         }
+        return project(writtenOut(reference, definition), demand);
+    }
+
+    static Plan.Project writtenOut(Plan.Reference reference, Plan definition) {
         List<Expr.Column> sources = definition.output();
         List<Plan.Computed> columns = new ArrayList<>();
         reference.output().forEach(column -> columns.add(new Plan.Computed(column, sources.get(columns.size()))));
-        return project(new Plan.Project(definition, columns), demand);
+        return new Plan.Project(definition, columns);
     }
 
     /** Gives whether Spark's driver can compute all of the expressions. */
@@ -144,13 +149,20 @@ final class LocalChains {
                 evaluable = false;
                 expr.contains(part -> {
                     if (part instanceof Expr.Subquery subquery) {
-                        visit(subquery.plan(), Demand.UNKNOWN);
+                        visitSubquery(subquery);
                     }
                     return false;
                 });
             }
         }
         return evaluable;
+    }
+
+    private void visitSubquery(Expr.Subquery subquery) {
+        boolean before = readsAggregates;
+        readsAggregates = subquery.use() != Expr.Subquery.Use.EXISTS;
+        visit(subquery.plan(), Demand.UNKNOWN);
+        readsAggregates = before;
     }
 
     /** If the item is among the wanted, so is what it reads. */
@@ -162,7 +174,7 @@ final class LocalChains {
         return true;
     }
 
-    private static void addAlwaysRead(Expr expr, Set<Expr> read) {
+    static void addAlwaysRead(Expr expr, Set<Expr> read) {
         if (expr instanceof Expr.Column || expr instanceof Expr.Variable) {
             read.add(expr);
         } else if (expr instanceof Expr.Let let) {

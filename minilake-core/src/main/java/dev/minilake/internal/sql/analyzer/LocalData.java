@@ -3,10 +3,12 @@ package dev.minilake.internal.sql.analyzer;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Plan;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a plan does not show of the steps that Spark computes while it plans; see {@link LocalChains}. */
 final class LocalData {
@@ -14,6 +16,9 @@ final class LocalData {
     private final Set<Plan> distributed = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Map<Plan, Plan> originals = new IdentityHashMap<>();
     private final Set<Expr.Column> deferred = new HashSet<>();
+    private final Set<Integer> fallibleKeys = new HashSet<>();
+    private final Map<String, Plan> definitions = new HashMap<>();
+    private final Map<String, Integer> references = new HashMap<>();
 
     /** Notes rows that the driver holds. */
     void add(Plan rows) {
@@ -29,6 +34,20 @@ final class LocalData {
     Expr.Column defer(Expr.Column column) {
         deferred.add(column);
         return column;
+    }
+
+    /** Notes a key of a sort or a shuffle that may fail; see {@link FallibleKeys}. */
+    Expr.Column addFallibleKey(Expr.Column key) {
+        fallibleKeys.add(key.id());
+        return key;
+    }
+
+    /** Notes a reference to a common table, in whose place Spark writes the definition. */
+    void refer(Plan.Definition table) {
+        if (!table.recursive()) {
+            definitions.put(table.name(), table.plan());
+            references.merge(table.name(), 1, Integer::sum);
+        }
     }
 
     /** Notes that an optimized plan stands for the steps as they were written. */
@@ -53,6 +72,23 @@ final class LocalData {
 
     boolean isDeferred(Expr.Column column) {
         return deferred.contains(column);
+    }
+
+    boolean hasFallibleKeys() {
+        return !fallibleKeys.isEmpty();
+    }
+
+    boolean isFallibleKey(Expr expr) {
+        return expr instanceof Expr.Column column && fallibleKeys.contains(column.id());
+    }
+
+    @Nullable
+    Plan definition(String name) {
+        return definitions.get(name);
+    }
+
+    int references(String name) {
+        return references.getOrDefault(name, 0);
     }
 
     Plan asWritten(Plan plan) {

@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.analyzer;
 
+import dev.minilake.internal.sql.plan.BatchBody;
 import dev.minilake.internal.sql.plan.Callee;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
@@ -64,6 +65,15 @@ final class Projections {
             plan.expressions().forEach(expr -> needed.addAll(SelectPlan.columnsIn(expr)));
         }
         return plan.mapInputs(input -> prune(input, needed));
+    }
+
+    /** Whether the expression gives the same value for a row wherever it stands, and may stand anywhere. */
+    static boolean isPlain(Expr expr) {
+        return Exprs.isDeterministic(expr)
+                && !expr.contains(part -> part instanceof Expr.Window
+                        || part instanceof Expr.Subquery
+                        || part.is(Operator.UNNEST)
+                        || BatchBody.isCalledBy(part));
     }
 
     private static boolean makesRows(Expr expr) {

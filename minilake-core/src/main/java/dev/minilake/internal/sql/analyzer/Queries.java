@@ -49,9 +49,13 @@ final class Queries {
     }
 
     private AnalyzedQuery limited(Query query) {
-        AnalyzedQuery result = unwrapped(query.body()) instanceof QueryBody.Select select
-                ? new Selects(context, select).plan(query.orderBy())
-                : sorted(compound(query.body()), query.orderBy());
+        QueryBody body = unwrapped(query.body());
+        AnalyzedQuery result = body instanceof QueryBody.Select select
+                ? new Selects(context, select).plan(query.distributeBy(), query.orderBy())
+                : sorted(compound(query.body()), query.distributeBy(), query.orderBy());
+        if (!query.distributeBy().isEmpty() || (body instanceof QueryBody.Select select && select.repartitioned())) {
+            context.analysis().local.distribute(result.plan());
+        }
         Expression limit = query.limit();
         Expression offset = query.offset();
         if (limit == null && offset == null) {
@@ -66,13 +70,7 @@ final class Queries {
 
     /** Parentheses alone do not hide a SELECT's input from ORDER BY. */
     private static QueryBody unwrapped(QueryBody body) {
-        return body instanceof Query inner
-                        && inner.with() == null
-                        && inner.orderBy().isEmpty()
-                        && inner.limit() == null
-                        && inner.offset() == null
-                ? unwrapped(inner.body())
-                : body;
+        return body instanceof Query inner && inner.isBare() ? unwrapped(inner.body()) : body;
     }
 
     private AnalyzedQuery compound(QueryBody body) {
@@ -117,8 +115,8 @@ final class Queries {
     }
 
     /** Sorts by nothing but the output, as after DISTINCT or UNION. */
-    AnalyzedQuery sorted(AnalyzedQuery input, List<SortItem> orderBy) {
-        if (orderBy.isEmpty()) {
+    AnalyzedQuery sorted(AnalyzedQuery input, List<Expression> distributeBy, List<SortItem> orderBy) {
+        if (distributeBy.isEmpty() && orderBy.isEmpty()) {
             return input;
         }
         Scope scope = input.scope();
@@ -126,6 +124,10 @@ final class Queries {
                 .map(entry -> new Argument(entry.column(), entry.name()))
                 .toList();
         Expressions expressions = context.expressions(scope);
+        SelectPlan steps = new SelectPlan(context, input.plan());
+        steps.shuffle(distributeBy.stream()
+                .map(key -> expressions.scalar(key, "DISTRIBUTE BY").expr())
+                .toList());
         List<SortKey> keys = new ArrayList<>();
         for (SortItem item : orderBy) {
             Expression node = item.expression();
@@ -137,10 +139,14 @@ final class Queries {
             } else {
                 Argument key = expressions.scalar(node, "this ORDER BY");
                 Correlations.checkIndependent(key.expr(), "ORDER BY");
-                keys.add(Windows.sortKey(key, item));
+                SortKey ordered = Windows.sortKey(key, item);
+                keys.add(LocalChain.mayFail(ordered.expr()) ? ordered.on(steps.defineKey(ordered.expr())) : ordered);
             }
         }
-        return input.on(new Plan.Sort(input.plan(), keys));
+        steps.computeInputsOf(keys.stream().map(SortKey::expr).toList());
+        return input.on(Plan.select(
+                keys.isEmpty() ? steps.plan() : new Plan.Sort(steps.plan(), keys),
+                input.plan().output()));
     }
 
     /** The inputs, cast to common types, under one operator. */
@@ -186,7 +192,11 @@ final class Queries {
             types.forEach(Queries::checkSetOperand);
         }
         List<Plan> plans = inputs.stream()
-                .map(input -> context.castAll(input.plan(), types))
+                .map(input -> context.castAll(
+                        operation.operator() == QueryBody.SetOperator.UNION
+                                ? UnionInputs.merged(context, input.plan())
+                                : input.plan(),
+                        types))
                 .toList();
         List<List<Expr.Column>> outputs = plans.stream().map(Plan::output).toList();
         Plan.SetOperation plan = new Plan.SetOperation(

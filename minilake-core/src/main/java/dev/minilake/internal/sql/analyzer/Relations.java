@@ -272,6 +272,7 @@ final class Relations {
         if (rows != null) {
             return new From(new Plan.Limit(input.plan(), new Queries(context).count(rows, "limit"), 0), input.scope());
         }
+        context.analysis().local.distribute(input.plan());
         Long seed = node.seed();
         Expr draw = seed == null ? context.invoke("rand") : context.invoke("rand", literal(seed));
         return new From(

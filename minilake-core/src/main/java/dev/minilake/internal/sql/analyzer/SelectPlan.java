@@ -6,6 +6,7 @@ import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.Plan;
+import dev.minilake.sql.DataType;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -92,6 +93,41 @@ final class SelectPlan {
     /** As {@link #define}, for what Spark computes only in the sort or generator that reads it. */
     Expr.Column defineForOperator(Expr expr) {
         return context.analysis().local.defer(define(expr));
+    }
+
+    /** As {@link #defineForOperator}, for the key of a sort. */
+    Expr.Column defineKey(Expr key) {
+        return LocalChain.mayFail(key)
+                ? context.analysis().local.addFallibleKey(defineForOperator(key.withNullable(true)))
+                : defineForOperator(key);
+    }
+
+    /** No row moves in a shuffle, but its keys may fail. Gives a column for each that may, for {@link #shuffled}. */
+    List<Expr.Column> defineShuffle(List<Expr> keys) {
+        // With random() in it, DuckDB neither folds the column nor computes it before an earlier filter or join.
+        return keys.stream()
+                .filter(LocalChain::mayFail)
+                .map(key -> defineKey(Exprs.exact(DataType.BOOLEAN, "hash($1, random()) IS NOT NULL", key)))
+                .toList();
+    }
+
+    /** The same rows, for each of which the columns of {@link #defineShuffle} are computed. */
+    static Plan shuffled(Plan rows, List<Expr.Column> keys) {
+        return keys.isEmpty()
+                ? rows
+                : new Plan.Filter(
+                        rows,
+                        Exprs.and(keys.stream()
+                                .map(key -> Exprs.coalesce(List.of(key, Exprs.TRUE)))
+                                .toList()));
+    }
+
+    /** Computes the keys of a shuffle that may fail. */
+    void shuffle(List<Expr> keys) {
+        List<Expr.Column> fallible = defineShuffle(keys);
+        separateWindows();
+        computeInputsOf(fallible);
+        plan = shuffled(plan, fallible);
     }
 
     Collection<Expr> definitions() {

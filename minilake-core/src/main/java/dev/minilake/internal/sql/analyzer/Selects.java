@@ -76,7 +76,7 @@ final class Selects {
         return input;
     }
 
-    AnalyzedQuery plan(List<SortItem> orderBy) {
+    AnalyzedQuery plan(List<Expression> distributeBy, List<SortItem> orderBy) {
         boolean aggregated = select.groupBy() != null || select.having() != null || hasAggregates(steps, list);
         List<Argument> keys = groupKeys();
         keys.forEach(key -> keyExprs.add(key.expr()));
@@ -84,6 +84,7 @@ final class Selects {
         Expr qualify = qualify();
         aggregated |= hasAggregates(steps, list);
         List<SortKey> order = select.distinct() ? List.of() : order(orderBy, aggregated);
+        List<Expr.Column> shuffle = select.distinct() ? List.of() : shuffle(distributeBy, aggregated);
         checkCorrelations(aggregated);
         steps.timeWindows().mergeSessions(keys.stream().map(Argument::expr).toList());
 
@@ -111,8 +112,8 @@ final class Selects {
             steps.computeWindows();
             steps.filter(qualify);
         }
-        AnalyzedQuery result = finish(order);
-        return select.distinct() ? new Queries(context).sorted(result, orderBy) : result;
+        AnalyzedQuery result = finish(shuffle, order);
+        return select.distinct() ? new Queries(context).sorted(result, distributeBy, orderBy) : result;
     }
 
     private void checkCorrelations(boolean aggregated) {
@@ -251,14 +252,30 @@ final class Selects {
         return condition;
     }
 
-    /** Keys that are columns of the plan. */
-    private List<SortKey> order(List<SortItem> orderBy, boolean aggregated) {
+    private Expressions ofKeys() {
         Names.Lookup outputs = name -> {
             int count = list.named(name.get(0)).size();
             Scope.Match column = count == 0 ? null : unambiguous(name);
             return column != null && (count > 1 || column.parts() > 1) ? null : list.find(name);
         };
-        Expressions expressions = new Expressions(context, names.with(outputs, Names.Lookup.NONE));
+        return new Expressions(context, names.with(outputs, Names.Lookup.NONE));
+    }
+
+    private List<Expr.Column> shuffle(List<Expression> distributeBy, boolean aggregated) {
+        List<Expr> keys = distributeBy.stream()
+                .map(key -> sortExpression(ofKeys(), key, aggregated).expr())
+                .toList();
+        if (keys.stream().anyMatch(key -> key.contains(Expr.Aggregate.class))) {
+            throw SqlError.of(
+                    "UNSUPPORTED_EXPR_FOR_OPERATOR",
+                    "DISTRIBUTE BY and CLUSTER BY cannot have an aggregate. Select it, and use its alias.");
+        }
+        return steps.defineShuffle(keys);
+    }
+
+    /** Keys that are columns of the plan. */
+    private List<SortKey> order(List<SortItem> orderBy, boolean aggregated) {
+        Expressions expressions = ofKeys();
         List<SortKey> keys = new ArrayList<>();
         for (SortItem item : orderBy) {
             SelectList.Item numbered = list.atPosition(item.expression(), "ORDER BY");
@@ -271,7 +288,7 @@ final class Selects {
             }
         }
         return keys.stream()
-                .map(key -> key.on(isOutput(key.expr()) ? key.expr() : steps.defineForOperator(key.expr())))
+                .map(key -> key.on(isOutput(key.expr()) ? key.expr() : steps.defineKey(key.expr())))
                 .toList();
     }
 
@@ -320,7 +337,7 @@ final class Selects {
         return list.items().stream().map(SelectList.Item::column).toList();
     }
 
-    private AnalyzedQuery finish(List<SortKey> order) {
+    private AnalyzedQuery finish(List<Expr.Column> shuffle, List<SortKey> order) {
         List<Expr.Column> output = output();
         Plan plan;
         if (select.distinct()) {
@@ -328,8 +345,10 @@ final class Selects {
             Plan rows = steps.finish(output);
             plan = CollatedRows.areNeeded(rows) ? new CollatedRows(context).distinct(rows) : new Plan.Distinct(rows);
         } else {
-            Stream<Expr.Column> keys = order.stream().map(key -> (Expr.Column) key.expr());
-            plan = steps.finish(Stream.concat(output.stream(), keys).distinct().toList());
+            Stream<Expr.Column> keys =
+                    Stream.concat(shuffle.stream(), order.stream().map(key -> (Expr.Column) key.expr()));
+            plan = SelectPlan.shuffled(
+                    steps.finish(Stream.concat(output.stream(), keys).distinct().toList()), shuffle);
         }
         return new AnalyzedQuery(
                 Plan.select(

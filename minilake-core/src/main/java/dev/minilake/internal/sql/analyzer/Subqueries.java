@@ -31,8 +31,10 @@ final class Subqueries {
         this.outer = new Outer(expressions.names(), context.outer());
     }
 
-    private Plan plan(Query query) {
-        return new Queries(context.inside(outer)).query(query).plan();
+    /** Spark drops the last sort of a subquery, unless EXISTS has put a limit on it. */
+    private Plan plan(Query query, Use use) {
+        return FallibleKeys.spared(
+                context, new Queries(context.inside(outer)).query(query).plan(), use == Use.EXISTS);
     }
 
     private Expr subquery(Use use, Plan plan, List<Expr> args, Typing typing) {
@@ -40,7 +42,7 @@ final class Subqueries {
     }
 
     Argument scalar(Query query) {
-        Plan plan = plan(query);
+        Plan plan = plan(query, Use.SCALAR);
         if (plan.output().size() != 1) {
             throw SqlError.of(
                     "INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
@@ -58,14 +60,14 @@ final class Subqueries {
 
     Argument exists(Query query) {
         return new Argument(
-                subquery(Use.EXISTS, plan(query), List.of(), new Typing(BOOLEAN, false)),
+                subquery(Use.EXISTS, plan(query, Use.EXISTS), List.of(), new Typing(BOOLEAN, false)),
                 "exists(" + outer.text() + ")");
     }
 
     /** Spark runs these as joins, and so gives false where the standard says NULL. */
     Argument in(Expression.InQuery node, boolean negated) {
         Argument value = expressions.resolve(node.value());
-        Plan plan = plan(node.query());
+        Plan plan = plan(node.query(), Use.IN);
         List<Expr.Column> output = plan.output();
         List<Expr> operands = !(node.value() instanceof Expression.Row)
                 ? List.of(value.expr())

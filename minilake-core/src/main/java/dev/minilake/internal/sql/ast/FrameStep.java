@@ -39,6 +39,9 @@ public sealed interface FrameStep extends Relation {
     /** Says which of Spark's partitions each row is in from here on. With null, there is one. */
     record Repartitioned(Relation input, @Nullable Expression partition) implements FrameStep {}
 
+    /** The same rows, for which the keys of a shuffle are computed. */
+    record Shuffled(Relation input, List<Expression> keys) implements FrameStep {}
+
     /** The first row for each value of the named columns, or with none of all columns. */
     record Deduplicated(Relation input, List<String> keys) implements FrameStep {}
 

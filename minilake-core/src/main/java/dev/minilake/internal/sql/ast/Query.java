@@ -5,20 +5,28 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query with the clauses that apply to its whole result. Hints and DISTRIBUTE BY are dropped, since they do not
- * change the rows; SORT BY and CLUSTER BY become {@code orderBy}. ORDER BY ALL is one key, the column {@code ALL}.
+ * A query with the clauses that apply to its whole result. SORT BY becomes {@code orderBy}, and CLUSTER BY both that
+ * and {@code distributeBy}. ORDER BY ALL is one key, the column {@code ALL}.
  * FROM-first queries and pipe operators arrive as ordinary nested queries.
  */
 public record Query(
         @Nullable With with,
         QueryBody body,
+        List<Expression> distributeBy,
         List<SortItem> orderBy,
         @Nullable Expression limit,
         @Nullable Expression offset,
         Position position)
         implements QueryBody {
     public static Query of(QueryBody body) {
-        return body instanceof Query query ? query : new Query(null, body, List.of(), null, null, body.position());
+        return body instanceof Query query
+                ? query
+                : new Query(null, body, List.of(), List.of(), null, null, body.position());
+    }
+
+    /** Whether it is no more than its body. */
+    public boolean isBare() {
+        return with == null && distributeBy.isEmpty() && orderBy.isEmpty() && limit == null && offset == null;
     }
 
     /** A WITH clause. */

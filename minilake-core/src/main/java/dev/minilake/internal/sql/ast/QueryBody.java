@@ -10,7 +10,10 @@ public sealed interface QueryBody
         permits Query, QueryBody.Select, QueryBody.SetOperation, QueryBody.Values, QueryBody.Metrics, QueryBody.Frame {
     Position position();
 
-    /** One SELECT. Tables separated by commas are cross joins; {@code windows} is keyed by lower-case name. */
+    /**
+     * One SELECT. Tables separated by commas are cross joins; {@code windows} is keyed by lower-case name. Of its hints
+     * only {@code repartitioned} is left, which says that one is about partitions.
+     */
     record Select(
             boolean distinct,
             List<Expression> items,
@@ -20,10 +23,11 @@ public sealed interface QueryBody
             @Nullable Expression having,
             Map<String, Window> windows,
             @Nullable Expression qualify,
+            boolean repartitioned,
             Position position)
             implements QueryBody {
         public static Select of(List<Expression> items, @Nullable Relation from, Position position) {
-            return new Select(false, items, from, null, null, null, Map.of(), null, position);
+            return new Select(false, items, from, null, null, null, Map.of(), null, false, position);
         }
     }
 

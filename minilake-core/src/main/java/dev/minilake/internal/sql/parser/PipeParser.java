@@ -52,7 +52,13 @@ final class PipeParser extends Grammar {
         if (in.atAny("LIMIT", "OFFSET") && result.limit() == null && result.offset() == null) {
             Query limited = queries.organized(result.body());
             return new Query(
-                    result.with(), result.body(), result.orderBy(), limited.limit(), limited.offset(), position);
+                    result.with(),
+                    result.body(),
+                    result.distributeBy(),
+                    result.orderBy(),
+                    limited.limit(),
+                    limited.offset(),
+                    position);
         }
         if (in.atAny("ORDER", "SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "OFFSET")) {
             return queries.organized(QueryParser.selectAll(input()));
@@ -96,7 +102,16 @@ final class PipeParser extends Grammar {
             throw in.syntaxError(": each clause after |> SELECT needs its own |>");
         }
         return new Select(
-                select.distinct(), select.items(), from, where, null, null, select.windows(), null, select.position());
+                select.distinct(),
+                select.items(),
+                from,
+                where,
+                null,
+                null,
+                select.windows(),
+                null,
+                select.repartitioned(),
+                select.position());
     }
 
     private Select aggregate(Relation from, @Nullable Expression where) {
@@ -151,14 +166,11 @@ final class PipeParser extends Grammar {
 
     /** The result so far, if it only filters its FROM clause, whose aliases then stay in view. */
     private @Nullable Select plainSelect() {
-        boolean bare = result.with() == null
-                && result.orderBy().isEmpty()
-                && result.limit() == null
-                && result.offset() == null;
-        return bare
+        return result.isBare()
                         && result.body() instanceof Select select
                         && select.from() != null
                         && !select.distinct()
+                        && !select.repartitioned()
                         && select.groupBy() == null
                         && select.having() == null
                         && select.qualify() == null
@@ -198,6 +210,6 @@ final class PipeParser extends Grammar {
 
     private static Select select(
             List<Expression> items, Relation from, @Nullable Expression where, QueryBody.@Nullable GroupBy groupBy) {
-        return new Select(false, items, from, where, groupBy, null, Map.of(), null, from.position());
+        return new Select(false, items, from, where, groupBy, null, Map.of(), null, false, from.position());
     }
 }

@@ -38,8 +38,15 @@ final class QueryParser extends Grammar {
             return query;
         }
         return query.with() == null
-                ? new Query(with, query.body(), query.orderBy(), query.limit(), query.offset(), query.position())
-                : new Query(with, query, List.of(), null, null, query.position());
+                ? new Query(
+                        with,
+                        query.body(),
+                        query.distributeBy(),
+                        query.orderBy(),
+                        query.limit(),
+                        query.offset(),
+                        query.position())
+                : new Query(with, query, List.of(), List.of(), null, null, query.position());
     }
 
     Query fullQuery() {
@@ -59,7 +66,8 @@ final class QueryParser extends Grammar {
 
     /** Reads ORDER BY, LIMIT and the like, if any, and applies them to the body. */
     Query organized(QueryBody body) {
-        List<SortItem> orderBy = ordering();
+        List<Expression> distributeBy = new ArrayList<>();
+        List<SortItem> orderBy = ordering(distributeBy);
         QueryBody windowed = body;
         if (body instanceof Select select && select.windows().isEmpty() && in.at("WINDOW")) {
             windowed = new Select(
@@ -71,14 +79,15 @@ final class QueryParser extends Grammar {
                     select.having(),
                     windows(),
                     select.qualify(),
+                    select.repartitioned(),
                     select.position());
         }
         Expression limit = in.accept("LIMIT", "ALL") ? null : expressionAfter("LIMIT");
         Expression offset = expressionAfter("OFFSET");
-        if (orderBy.isEmpty() && limit == null && offset == null) {
+        if (distributeBy.isEmpty() && orderBy.isEmpty() && limit == null && offset == null) {
             return Query.of(windowed);
         }
-        return new Query(null, windowed, orderBy, limit, offset, body.position());
+        return new Query(null, windowed, distributeBy, orderBy, limit, offset, body.position());
     }
 
     @Nullable
@@ -132,6 +141,7 @@ final class QueryParser extends Grammar {
         if (in.at("TRANSFORM", "(") && in.peek(in.afterParentheses(1)).is("USING")) {
             throw unsupported("TRANSFORM with a script");
         }
+        boolean repartitioned = Hints.repartition(in.blanksBefore());
         boolean quantified =
                 in.atAny("DISTINCT", "ALL") && !in.closesAt(1) && !in.peek(1).is("FROM");
         boolean distinct = quantified && in.next().is("DISTINCT");
@@ -147,7 +157,7 @@ final class QueryParser extends Grammar {
         Map<String, Window> windows = windows();
         Expression qualify = expressionAfter("QUALIFY");
         windows = windows.isEmpty() ? windows() : windows;
-        return new Select(distinct, items, from, where, groupBy, having, windows, qualify, position);
+        return new Select(distinct, items, from, where, groupBy, having, windows, qualify, repartitioned, position);
     }
 
     private static Relation oneRow(Position position) {
@@ -218,15 +228,19 @@ final class QueryParser extends Grammar {
         return result;
     }
 
-    private List<SortItem> ordering() {
+    /** Gives the keys to sort by, and adds those to distribute by. */
+    private List<SortItem> ordering(List<Expression> distributeBy) {
         List<SortItem> order = List.of();
         if (in.accept("ORDER", "BY")) {
             order = list(expressions::sortItem);
         } else if (in.accept("CLUSTER", "BY")) {
-            order = list(() -> new SortItem(expression(), true, true));
+            distributeBy.addAll(list(this::expression));
+            order = distributeBy.stream()
+                    .map(key -> new SortItem(key, true, true))
+                    .toList();
         } else {
             if (in.accept("DISTRIBUTE", "BY")) {
-                list(this::expression);
+                distributeBy.addAll(list(this::expression));
             }
             if (in.accept("SORT", "BY")) {
                 order = list(expressions::sortItem);

@@ -202,6 +202,11 @@ final class Tokens {
         return text.substring(first.start(), Math.max(first.start(), peek(-1).end()));
     }
 
+    /** The white space and comments before the next token. */
+    String blanksBefore() {
+        return text.substring(peek(-1).end(), peek().start());
+    }
+
     SqlError unexpected() {
         return syntaxError("");
     }

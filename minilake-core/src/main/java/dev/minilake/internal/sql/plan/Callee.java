@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.plan;
 
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What an {@link Expr.Call} computes. */
@@ -37,6 +38,13 @@ public sealed interface Callee permits Operator, Callee.Native, Callee.Java {
      * rand may not.
      */
     record Asked(Object question) {}
+
+    /**
+     * The identity of a Java function that draws or counts, and does nothing else that anyone could notice.
+     *
+     * @param start gives a body that begins with the first value, whatever other bodies have drawn
+     */
+    record Drawn(Supplier<JavaBody> start, boolean mayFail) {}
 
     /** A function that DuckDB calls back into Java for. {@code identity} stands for the body in {@code equals}. */
     record Java(Object identity, JavaBody body, boolean deterministic) implements Callee {

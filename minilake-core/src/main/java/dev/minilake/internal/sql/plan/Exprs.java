@@ -136,6 +136,20 @@ public final class Exprs {
         return call(new Callee.Java(identity, checked(body, type), false), type, args);
     }
 
+    /** A {@link #volatileJava} call that {@link #restarted} can repeat. */
+    public static Expr drawn(Callee.Drawn values, DataType type, List<Expr> args) {
+        return volatileJava(values, type, values.start().get(), args);
+    }
+
+    /** A {@link #drawn} call that gives its values from the first, and leaves those of this one alone. */
+    public static Expr restarted(Expr part) {
+        return part instanceof Expr.Call call
+                        && call.callee() instanceof Callee.Java java
+                        && java.identity() instanceof Callee.Drawn values
+                ? drawn(values, call.type(), call.args()).with(call.typing())
+                : part;
+    }
+
     private static JavaBody checked(JavaBody body, DataType type) {
         return row -> {
             try {
@@ -365,9 +379,23 @@ public final class Exprs {
 
     /** Whether some row could make the expression fail, other than by overflow. */
     public static boolean mayFail(Expr expr) {
-        return expr.contains(part -> part.is(Operator.RAISE)
+        return expr.contains(Exprs::mayItselfFail);
+    }
+
+    /** As {@link #mayFail}, whatever its operands do. */
+    public static boolean mayItselfFail(Expr part) {
+        return part.is(Operator.RAISE)
                 || (part instanceof Expr.Call call && call.callee() instanceof Callee.Java)
-                || (part instanceof Expr.Cast cast && !cast.lenient() && !cast.total()));
+                || (part instanceof Expr.Cast cast && !cast.lenient() && !cast.total());
+    }
+
+    /** The terms of a condition that must all be true. */
+    public static List<Expr> terms(Expr condition) {
+        return condition.is(Operator.AND) || condition.is(Operator.AND_THEN)
+                ? condition.children().stream()
+                        .flatMap(term -> terms(term).stream())
+                        .toList()
+                : List.of(condition);
     }
 
     public static boolean isDeterministic(Expr expr) {

@@ -300,4 +300,11 @@ public sealed interface Plan {
                                 .map(column -> new Computed(column, column))
                                 .toList());
     }
+
+    /** Whether there is plainly no row and nothing to compute, as in the DataFrame of a command. */
+    static boolean isEmpty(Plan plan) {
+        return plan instanceof Project project
+                ? project.expressions().stream().allMatch(Column.class::isInstance) && isEmpty(project.input())
+                : plan instanceof Values values && values.rows().isEmpty();
+    }
 }

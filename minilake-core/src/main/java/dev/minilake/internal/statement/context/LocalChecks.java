@@ -35,9 +35,7 @@ final class LocalChecks {
 
     void check(LocalChain chain) {
         if (!chain.isComputedAnyway()) {
-            failure(chain).ifPresent(error -> {
-                throw error;
-            });
+            compute(chain);
         } else if (chain.steps().size() <= MOST_STEPS_EXPLAINED) {
             // The query fails by itself, though perhaps at another expression than the one that Spark comes to first.
             operation.explainFailures(error -> isOfData(error) && !operation.hasJoined() && !operation.isCancelled()
@@ -46,6 +44,12 @@ final class LocalChecks {
                                     isOfData(first) && !first.errorClass().equals(error.errorClass()))
                     : Optional.empty());
         }
+    }
+
+    void compute(LocalChain chain) {
+        failure(chain).ifPresent(error -> {
+            throw error;
+        });
     }
 
     private static boolean isOfData(SqlError error) {
@@ -179,7 +183,10 @@ final class LocalChecks {
     }
 
     private void discard(Plan plan) {
-        if (operation.runLocally(plan).isEmpty()) {
+        if (!plan.isDeterministic()) {
+            // A query that streams is run again to learn why it failed, and rand() would then give other values.
+            operation.runner().hold(plan);
+        } else if (operation.runLocally(plan).isEmpty()) {
             String query = "SELECT max(hash(*COLUMNS(*))) = 0 FROM ("
                     + operation.runner().sql(plan) + ")";
             try (DuckRows rows = operation.runner().query(query, List.of(DataType.BOOLEAN))) {

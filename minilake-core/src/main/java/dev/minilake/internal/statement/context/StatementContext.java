@@ -556,6 +556,12 @@ public final class StatementContext {
         runner().foldConstants(query);
     }
 
+    /** As {@link #computeAhead}, for a query that is only planned, and so will not fail by itself. */
+    public void planOnly(Plan query) {
+        analyzer.localChains(query).forEach(new LocalChecks(operation)::compute);
+        runner().foldConstants(query);
+    }
+
     /** The part of {@link #computeAhead} that concerns local rows. */
     public void computeLocalSteps(Plan query) {
         analyzer.localChains(query).forEach(new LocalChecks(operation)::check);
@@ -563,7 +569,7 @@ public final class StatementContext {
 
     /** Starts a query; the cursor reads its rows as they come. */
     public Cursor query(AnalyzedQuery query) {
-        if (isEmpty(query.plan())) {
+        if (Plan.isEmpty(query.plan())) {
             return Cursor.of(query.columns(), List.of());
         }
         computeAhead(query.plan());
@@ -575,13 +581,6 @@ public final class StatementContext {
         }
         DuckRows rows = start(shown);
         return Cursor.live(query.columns(), rows::next, rows::close);
-    }
-
-    /** As the DataFrame of a command is, which clients collect. */
-    private static boolean isEmpty(Plan plan) {
-        return plan instanceof Plan.Project project
-                ? project.expressions().stream().allMatch(Expr.Column.class::isInstance) && isEmpty(project.input())
-                : plan instanceof Plan.Values values && values.rows().isEmpty();
     }
 
     private DuckRows start(Plan plan) {

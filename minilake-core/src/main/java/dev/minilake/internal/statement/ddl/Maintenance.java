@@ -1,17 +1,23 @@
 package dev.minilake.internal.statement.ddl;
 
+import dev.minilake.internal.base.error.Position;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Intent;
 import dev.minilake.internal.catalog.Kind;
+import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.MaintenanceStatement;
 import dev.minilake.internal.sql.ast.ObjectType;
 import dev.minilake.internal.sql.ast.PipelineStatement;
+import dev.minilake.internal.sql.ast.Query;
+import dev.minilake.internal.sql.ast.QueryBody;
+import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.statement.context.StatementContext;
 import dev.minilake.internal.statement.delta.DeltaCommands;
 import dev.minilake.internal.statement.session.Cursor;
 import dev.minilake.internal.tables.delta.DeltaTables;
 import dev.minilake.internal.tables.ingest.FileStorage;
+import java.util.List;
 import java.util.Locale;
 
 /** Statements about caches, statistics and files. Those that change no answer only check their names. */
@@ -62,6 +68,14 @@ public final class Maintenance {
             }
             StatementContext after = context.nested(context.parameters());
             Entry table = context.door().open(after.require(Kind.TABLE, cache.table()), Intent.READ);
+            if (cache.query() == null && table.isView()) {
+                Position position = cache.table().position();
+                Query all = Query.of(QueryBody.Select.of(
+                        List.of(new Expression.Star(List.of(), List.of(), position)),
+                        Relation.Table.of(cache.table()),
+                        position));
+                Views.failAsCached(context, context.analyzer().query(all), cache.lazy());
+            }
             context.facilities().cached().add(table);
             if (!cache.lazy() && table.isStored() && context.catalog().storage(table) instanceof FileStorage) {
                 context.open(table).scan();

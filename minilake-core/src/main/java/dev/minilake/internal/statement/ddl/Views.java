@@ -204,14 +204,22 @@ public final class Views {
             AnalyzedQuery rows = context.analyzer().query(query.tree());
             if (!rows.plan().isDeterministic()) {
                 throw SqlError.unsupported("caching a query that is not deterministic; use a temporary table");
-            } else if (!lazy) {
-                try (Cursor cursor = context.query(rows)) {
-                    while (cursor.next() != null) {
-                        context.operation().checkCancelled();
-                    }
-                }
             }
+            failAsCached(context, rows, lazy);
             return view;
         });
+    }
+
+    /** A view's rows are not kept, but CACHE TABLE fails if they cannot be planned or, unless lazy, computed. */
+    static void failAsCached(StatementContext context, AnalyzedQuery rows, boolean lazy) {
+        if (lazy) {
+            context.planOnly(rows.plan());
+            return;
+        }
+        try (Cursor cursor = context.query(rows)) {
+            while (cursor.next() != null) {
+                context.operation().checkCancelled();
+            }
+        }
     }
 }

@@ -18,10 +18,11 @@ import dev.minilake.internal.statement.dml.DataStatements;
 import dev.minilake.internal.statement.session.Cursor;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** EXPLAIN, which analyzes a statement and runs none of it. */
+/** EXPLAIN, which plans a statement and runs none of it. */
 public final class Explanations {
     private static final String NOTE =
             "MiniLake's typed plan, which DuckDB optimizes and runs. It is not Spark's or Photon's.";
@@ -35,7 +36,8 @@ public final class Explanations {
     public static Cursor run(StatementContext context, Statement.Explain explain) {
         Listing listing = new Listing("plan");
         try {
-            return listing.add(new Explanations(context).text(explain)).cursor();
+            return listing.add(new Explanations(context).text(explain, context::planOnly))
+                    .cursor();
         } catch (SqlError | CatalogError e) {
             MiniLakeException failure = e instanceof CatalogError error ? error.inSql() : e;
             // As in Spark, a statement that does not resolve is a result. A refusal to answer is not.
@@ -49,7 +51,18 @@ public final class Explanations {
         }
     }
 
-    private String text(Statement.Explain explain) {
+    /** As {@code DataFrame.explain}, for which a query that cannot be planned is an error. */
+    public static String of(StatementContext context, Query query, String mode) {
+        return new Explanations(context)
+                .text(new Statement.Explain(mode, new Statement.Select(query)), context::planOnly);
+    }
+
+    /** The plan of a query, of which nothing is computed. */
+    public static String analyzed(StatementContext context, Query query) {
+        return new Explanations(context).text(new Statement.Explain(null, new Statement.Select(query)), plan -> {});
+    }
+
+    private String text(Statement.Explain explain, Consumer<Plan> planner) {
         Statement statement = explain.statement();
         Query query = query(statement);
         AnalyzedQuery result = query == null ? null : context.analyzer().query(query);
@@ -58,6 +71,9 @@ public final class Explanations {
                 : statement instanceof DataStatement data && !(data instanceof DataStatement.CopyInto)
                         ? DataStatements.plans(context, data)
                         : List.of();
+        if (statement instanceof Statement.Select || statement instanceof DataStatement.Insert) {
+            plans.forEach(planner);
+        }
         // The expressions would show the bodies of row filters and masks.
         PlanText writer = new PlanText(context.reads().stream().noneMatch(table -> new Policies(table).any()));
         String tree = writer.of(

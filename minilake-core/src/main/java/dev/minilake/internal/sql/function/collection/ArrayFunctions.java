@@ -15,8 +15,10 @@ import dev.minilake.internal.sql.function.Builtin;
 import dev.minilake.internal.sql.function.CallSite;
 import dev.minilake.internal.sql.function.MersenneTwister;
 import dev.minilake.internal.sql.plan.Args;
+import dev.minilake.internal.sql.plan.Callee;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.internal.sql.plan.JavaBody;
 import dev.minilake.internal.sql.plan.Typing;
 import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.sql.DataType;
@@ -29,6 +31,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -366,22 +369,27 @@ public final class ArrayFunctions {
     }
 
     private static Expr shuffle(CallSite call) {
-        Random random = call.size() > 1 ? new MersenneTwister((Long) call.requiredConstant(1, BIGINT)) : new Random();
+        long seed = call.size() > 1
+                ? (Long) call.requiredConstant(1, BIGINT)
+                : ThreadLocalRandom.current().nextLong();
         call.showAs("shuffle(" + call.text(0) + ")");
-        return Exprs.volatileJava(
-                random,
+        return Exprs.drawn(
+                new Callee.Drawn(() -> shuffler(new MersenneTwister(seed)), false),
                 call.array(0).type(),
-                row -> {
-                    if (row.isNull(0)) {
-                        return null;
-                    }
-                    List<?> items = new ArrayList<>(row.list(0));
-                    for (int i = 0; i < items.size(); i++) {
-                        Collections.swap(items, i, random.nextInt(i + 1));
-                    }
-                    return items;
-                },
                 List.of(call.array(0)));
+    }
+
+    private static JavaBody shuffler(Random random) {
+        return row -> {
+            if (row.isNull(0)) {
+                return null;
+            }
+            List<?> items = new ArrayList<>(row.list(0));
+            for (int i = 0; i < items.size(); i++) {
+                Collections.swap(items, i, random.nextInt(i + 1));
+            }
+            return items;
+        };
     }
 
     private static List<?> slice(List<?> items, int start, int length) {

@@ -8,6 +8,7 @@ import static dev.minilake.sql.DataType.STRING;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.function.Builtin;
 import dev.minilake.internal.sql.plan.Args;
+import dev.minilake.internal.sql.plan.Callee;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
 import java.nio.ByteBuffer;
@@ -49,8 +50,10 @@ public final class Ciphers {
                 function("aes_encrypt", BINARY, BINARY, STRING, STRING, BINARY, BINARY)
                         .nullable()
                         .defaults(literal("GCM"), literal("DEFAULT"), EMPTY, EMPTY)
-                        .rule(call -> Exprs.volatileJava(
-                                "aes_encrypt", BINARY, a -> a.anyNull() ? null : encrypt(a), call.args())),
+                        .rule(call -> Exprs.drawn(
+                                new Callee.Drawn(() -> a -> a.anyNull() ? null : encrypt(a), true),
+                                BINARY,
+                                call.args())),
                 decryption("try_aes_decrypt").java(BINARY, Exprs.orNull(Ciphers::decrypt)));
     }
 

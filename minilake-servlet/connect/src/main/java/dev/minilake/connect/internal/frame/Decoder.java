@@ -158,4 +158,11 @@ public final class Decoder {
         }
         return frame;
     }
+
+    /** As {@link #analyze}, and fails as Spark does when it plans the frame. */
+    public AnalyzedFrame planOnly(Relations.Relation plan) {
+        AnalyzedFrame frame = analyze(plan);
+        context.planOnly(frame.query().plan());
+        return frame;
+    }
 }

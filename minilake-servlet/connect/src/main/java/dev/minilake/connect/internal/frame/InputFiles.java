@@ -18,7 +18,7 @@ public final class InputFiles {
     /** The files of the plan's readers, and of every table that it reads. */
     public static List<String> of(Decoder decoder, Relations.Relation plan) {
         StatementContext context = decoder.context();
-        decoder.analyze(plan);
+        decoder.planOnly(plan);
         Stream<String> plain = Plans.steps(plan).stream()
                 .map(step -> step.getRead().getDataSource())
                 .filter(source -> !source.getFormat().isEmpty() && !"delta".equalsIgnoreCase(source.getFormat()))

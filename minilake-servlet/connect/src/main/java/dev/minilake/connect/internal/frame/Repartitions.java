@@ -8,7 +8,6 @@ import dev.minilake.internal.sql.analyzer.Dependent;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameStep;
 import dev.minilake.internal.sql.ast.Relation;
-import dev.minilake.internal.sql.ast.SortItem;
 import dev.minilake.sql.DataType;
 import java.util.List;
 
@@ -40,15 +39,15 @@ final class Repartitions {
                 .map(key -> decoder.expression(
                         key.hasSortOrder() ? key.getSortOrder().getChild() : key))
                 .toList();
-        List<SortItem> read = keys.stream()
-                .map(key -> new SortItem(Trees.call("isnull", key), true, true))
-                .toList();
+
         Expression hash = Trees.call("hash", keys.toArray(Expression[]::new));
         boolean hashes =
                 count > 1 && plan.getPartitionExprsList().stream().noneMatch(Expressions.Expression::hasSortOrder);
         return Dependent.on(input, frame -> {
-            frame.then(rows -> new FrameStep.Sorted(rows, read));
-            return hashes && frame.takes(hash) ? modulo(frame, hash, count) : new FrameStep.Repartitioned(frame, null);
+            AnalyzedFrame shuffled = frame.then(rows -> new FrameStep.Shuffled(rows, keys));
+            // For a single partition, Spark only resolves the keys.
+            Relation rows = plan.getNumPartitions() == 1 ? frame : shuffled;
+            return hashes && frame.takes(hash) ? modulo(rows, hash, count) : new FrameStep.Repartitioned(rows, null);
         });
     }
 

@@ -25,7 +25,8 @@ final class Samples {
 
     private Samples() {}
 
-    static Relation sample(AnalyzedFrame frame, Relations.Sample plan) {
+    static Relation sample(AnalyzedFrame input, Relations.Sample plan) {
+        AnalyzedFrame frame = input.distributed();
         long seed =
                 plan.hasSeed() ? plan.getSeed() : ThreadLocalRandom.current().nextLong();
         double fraction = plan.getUpperBound() - plan.getLowerBound();

@@ -101,6 +101,7 @@ public final class PythonCode {
         List<DataType.Field> columns = input.output().stream()
                 .map(column -> new DataType.Field("c" + column.id(), column.type(), column.nullable(), null))
                 .toList();
+        // The query that reads this function has computed the input's local steps, but has not folded its constants.
         context.runner().foldConstants(input);
         // The connection cannot take in rows while it gives others, so they wait on disk.
         Path spool = context.operation().scratchFile();

@@ -12,14 +12,11 @@ import dev.minilake.connect.proto.Common;
 import dev.minilake.connect.proto.Relations;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.analyzer.AnalyzedFrame;
-import dev.minilake.internal.sql.ast.Statement;
 import dev.minilake.internal.sql.parser.SqlParser;
-import dev.minilake.internal.statement.Dispatcher;
-import dev.minilake.internal.statement.session.Cursor;
+import dev.minilake.internal.statement.explain.Explanations;
 import dev.minilake.internal.statement.stream.plan.StreamSteps;
 import dev.minilake.sql.DataType;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** The AnalyzePlan call, which asks about a DataFrame without running it. */
 final class Analyses {
@@ -72,7 +69,7 @@ final class Analyses {
                         .setResult(meaning(request.getSemanticHash().getPlan()).hashCode()));
             case PERSIST -> {
                 Relations.Relation plan = request.getPersist().getRelation();
-                analyze(Base.Plan.newBuilder().setRoot(plan).build());
+                session.statements().inspect(context -> new Decoder(context, session, null).planOnly(plan));
                 session.held()
                         .cache(
                                 plan.getCommon().getPlanId(),
@@ -116,20 +113,17 @@ final class Analyses {
     }
 
     private String explain(Base.Plan plan, String mode) {
-        return session.statements().inspect(context -> {
-            Statement query = new Statement.Select(new Decoder(context, session, null).query(plan.getRoot()));
-            try (Cursor lines = Dispatcher.run(context, new Statement.Explain(mode, query))) {
-                return lines.remaining().stream()
-                        .map(line -> String.valueOf(line[0]))
-                        .collect(Collectors.joining("\n"));
-            }
-        });
+        return session.statements()
+                .inspect(context ->
+                        Explanations.of(context, new Decoder(context, session, null).query(plan.getRoot()), mode));
     }
 
     /** The plan, which has no names, and the rows and files that it does not show. */
     private List<Object> meaning(Base.Plan plan) {
         return List.of(
-                explain(plan, "SIMPLE"),
+                session.statements()
+                        .inspect(context -> Explanations.analyzed(
+                                context, new Decoder(context, session, null).query(plan.getRoot()))),
                 Plans.steps(plan.getRoot()).stream()
                         .filter(step -> Plans.inputs(step).isEmpty())
                         .map(leaf -> leaf.toBuilder().clearCommon().build().toByteString())
