@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Dates and timestamps as text, in the forms that casts read and write. */
 public final class DateTimes {
+    /** The first midnight that microseconds can count. DuckDB has no text, and so no statistics, for earlier times. */
+    public static final long FIRST_MIDNIGHT = -9_223_372_022_400_000_000L;
+
     private static final Pattern DATE =
             Pattern.compile("([+-]?\\d{4,7})(?:-(\\d\\d?)(?:-(\\d\\d?)(?:[ T].*)?)?)?", Pattern.DOTALL);
     private static final String TIME =

@@ -34,8 +34,8 @@ final class LocalValues {
             case FLOAT, DOUBLE, DECIMAL -> Values.fit(value, type);
             case STRING, CHAR, VARCHAR -> text((String) value);
             case DATE -> LocalDate.ofEpochDay(finite(((LocalDate) value).toEpochDay(), Integer.MAX_VALUE));
-            case TIMESTAMP -> DateTimes.instant(finite(DateTimes.micros((Instant) value), Long.MAX_VALUE));
-            case TIMESTAMP_NTZ -> DateTimes.local(finite(DateTimes.micros((LocalDateTime) value), Long.MAX_VALUE));
+            case TIMESTAMP -> DateTimes.instant(ordinary(DateTimes.micros((Instant) value)));
+            case TIMESTAMP_NTZ -> DateTimes.local(ordinary(DateTimes.micros((LocalDateTime) value)));
             case YEAR_MONTH_INTERVAL -> Intervals.period(Math.toIntExact(((Period) value).toTotalMonths()));
             case DAY_TIME_INTERVAL -> Intervals.duration(Intervals.micros((Duration) value));
             case ARRAY, STRUCT -> members((List<?>) value, type);
@@ -59,6 +59,11 @@ final class LocalValues {
     private static long finite(long time, long infinity) {
         Declined.unless(-infinity < time && time < infinity, "the end of time");
         return time;
+    }
+
+    private static long ordinary(long micros) {
+        Declined.unless(micros >= DateTimes.FIRST_MIDNIGHT, "the start of time");
+        return finite(micros, Long.MAX_VALUE);
     }
 
     /** Half of a surrogate pair has no form in UTF-8. */

@@ -140,7 +140,8 @@ final class DataWriter {
     }
 
     private List<DataFile> singleHeld(String rows, Doc partition) {
-        IntFunction<String> numbered = piece -> "SELECT *, " + piece + " FROM " + rows;
+        IntFunction<String> numbered =
+                piece -> "SELECT *, " + output.ifWritable(operation, Integer.toString(piece)) + " FROM " + rows;
         return describe(held.orElseThrow().take(operation, fields, numbered, List::of, output), List.of(partition));
     }
 
@@ -150,7 +151,8 @@ final class DataWriter {
                         .map(row -> Long.valueOf(row.get(0)))
                         .toList();
         IntFunction<String> numbered = first -> "SELECT *, CAST(dense_rank() OVER (ORDER BY " + keys + ") - 1 + "
-                + first + " AS INTEGER) AS piece FROM " + STAGE + " ORDER BY piece, rowid";
+                + output.ifWritable(operation, Integer.toString(first)) + " AS INTEGER) AS piece FROM " + STAGE
+                + " ORDER BY piece, rowid";
         return describe(held.orElseThrow().take(operation, fields, numbered, all -> sizes, output), values);
     }
 

@@ -1,6 +1,7 @@
 package dev.minilake.internal.tables.delta;
 
 import dev.minilake.Doc;
+import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.engine.duckdb.DuckErrors;
 import dev.minilake.internal.engine.duckdb.DuckTypes;
@@ -48,6 +49,19 @@ record ParquetOutput(Metadata metadata, List<SchemaField> fields) implements Pie
                 .map(field -> conversions.store("c" + fields.indexOf(field), field) + " AS "
                         + DuckTypes.name(field.physicalName()))
                 .collect(Collectors.joining(", "));
+    }
+
+    /** SQL that gives a number, and fails in a row that could not be written later. It reads the fields by position. */
+    String ifWritable(Operation operation, String number) {
+        Conversions conversions = new Conversions(operation.runner());
+        String early = stored().stream()
+                .filter(field -> Types.contains(field.type(), Types::isTimestamp))
+                .map(field -> conversions.isTooEarly(
+                        Conversions.cast("#" + (fields.indexOf(field) + 1), field.type()), field.type()))
+                .collect(Collectors.joining(" OR "));
+        return early.isEmpty()
+                ? number
+                : "CASE WHEN " + early + " THEN error('timestamp out of range') ELSE " + number + " END";
     }
 
     List<Written> copy(Operation operation, String query, Path target, String options) {

@@ -1,6 +1,7 @@
 package dev.minilake.internal.tables.parquet;
 
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.DateTimes;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.base.value.Variant;
 import dev.minilake.internal.engine.duckdb.DuckRunner;
@@ -62,6 +63,23 @@ public final class Conversions {
                                         ? VariantBinary.value(variant(row))
                                         : VariantBinary.metadata(variant(row)),
                                 List.of(Exprs.exact(DataType.VARIANT, value)))));
+        };
+    }
+
+    /** A condition that a value has a timestamp which no file can take. */
+    public String isTooEarly(String value, DataType type) {
+        if (!Types.contains(type, Types::isTimestamp)) {
+            return "false";
+        }
+        return switch (type.kind()) {
+            case ARRAY -> "list_bool_or(" + transform(value, item -> isTooEarly(item, type.elementType())) + ")";
+            case MAP -> isTooEarly("map_entries(" + value + ")", DataType.array(Exprs.entryType(type)));
+            case STRUCT ->
+                IntStream.range(0, type.fields().size())
+                        .mapToObj(i -> isTooEarly(
+                                member(value, i), type.fields().get(i).type()))
+                        .collect(Collectors.joining(" OR ", "(", ")"));
+            default -> "epoch_us(" + value + ") < " + DateTimes.FIRST_MIDNIGHT;
         };
     }
 

@@ -81,6 +81,29 @@ class HeldTablesTest extends SqlFixture {
     }
 
     @Test
+    void aTimestampThatNoFileCanTakeIsRefusedWhenItIsWritten() {
+        String first = "timestamp_micros(-9223372022400000000)";
+        for (String shape : List.of(
+                "%s",
+                "%s::TIMESTAMP_NTZ", "array(NULL, %s)", "map(%s, 1)", "named_struct('a', 1, 'b', map(1, array(%s)))")) {
+            for (String layout : List.of("", "PARTITIONED BY (p)")) {
+                String early = shape.formatted("timestamp_micros(-9223372022400000001)");
+                run("DROP TABLE IF EXISTS t; CREATE TABLE t %s AS SELECT 1 p, %s v"
+                        .formatted(layout, shape.formatted(first)));
+
+                assertFails("INSERT INTO t SELECT 1, " + early, "DATETIME_OVERFLOW");
+                assertFails(
+                        "INSERT INTO t SELECT id, %s FROM range(2) WHERE rand() < 2".formatted(early),
+                        "DATETIME_OVERFLOW");
+                assertFails("UPDATE t SET v = " + early, "DATETIME_OVERFLOW");
+
+                assertThat(rows("SELECT v::STRING FROM t@v0"))
+                        .isEqualTo(rows("SELECT " + shape.formatted(first) + "::STRING"));
+            }
+        }
+    }
+
+    @Test
     void manySmallInsertsOutgrowJavaWithoutALoss() {
         run("CREATE TABLE t (id BIGINT)");
         for (int i = 0; i < 8; i++) {
