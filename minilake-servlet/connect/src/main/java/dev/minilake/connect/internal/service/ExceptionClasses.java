@@ -23,15 +23,17 @@ final class ExceptionClasses {
                             + "INVALID_TYPED_LITERAL|UNCLOSED_BRACKETED_COMMENT",
                     SPARK + "sql.catalyst.parser.ParseException",
                     SPARK + "sql.AnalysisException"),
+            new Rule("INVALID_FORMAT\\.ESC_.*", SPARK + "sql.AnalysisException"),
             new Rule("PYTHON_EXCEPTION|PYTHON_VERSION_MISMATCH", SPARK + "api.python.PythonException"),
             new Rule("STREAM_FAILED", SPARK + "sql.streaming.StreamingQueryException"),
             new Rule("CAST_INVALID_INPUT", SPARK + "SparkNumberFormatException", "java.lang.NumberFormatException"),
             new Rule(
-                    ".*_BY_ZERO|.*_OVERFLOW|CAST_OVERFLOW_IN_TABLE_INSERT|NUMERIC_VALUE_OUT_OF_RANGE",
+                    ".*_BY_ZERO|.*_OVERFLOW|CAST_OVERFLOW_IN_TABLE_INSERT|NUMERIC_VALUE_OUT_OF_RANGE|"
+                            + "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
                     SPARK + "SparkArithmeticException",
                     "java.lang.ArithmeticException"),
             new Rule(
-                    "INVALID_ARRAY_INDEX(_IN_ELEMENT_AT)?",
+                    "INVALID_ARRAY_INDEX(_IN_ELEMENT_AT)?|INVALID_BITMAP_POSITION",
                     SPARK + "SparkArrayIndexOutOfBoundsException",
                     "java.lang.ArrayIndexOutOfBoundsException"),
             new Rule(
@@ -44,7 +46,9 @@ final class ExceptionClasses {
             new Rule(
                     "STREAMING_OUTPUT_MODE\\.INVALID|"
                             + "INVALID_CONF_VALUE|ILLEGAL_.*|INVALID_URL|INVALID_FORMAT|INVALID_INTERVAL_FORMAT|"
-                            + "INVALID_DATETIME_PATTERN",
+                            + "INVALID_DATETIME_PATTERN|CANNOT_DECODE_URL|CONVERSION_INVALID_INPUT|INVALID_UTF8_STRING|"
+                            + "INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION|NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION|"
+                            + "INVALID_PARAMETER_VALUE\\.(CHARSET|BIT_POSITION_RANGE)",
                     SPARK + "SparkIllegalArgumentException",
                     "java.lang.IllegalArgumentException"),
             new Rule("CONNECT_INVALID_PLAN", SPARK + "sql.connect.common.InvalidPlanInput"),
@@ -55,10 +59,12 @@ final class ExceptionClasses {
             new Rule(
                     "USER_RAISED_EXCEPTION|DUPLICATED_MAP_KEY|NULL_MAP_KEY|INVALID_INDEX_OF_ZERO|"
                             + "INVALID_PARAMETER_VALUE|INVALID_VARIANT_.*|NOT_NULL_ASSERT_VIOLATION|"
-                            + "EXCEED_LIMIT_LENGTH|SCALAR_SUBQUERY_TOO_MANY_ROWS",
+                            + "EXCEED_LIMIT_LENGTH|SCALAR_SUBQUERY_TOO_MANY_ROWS|INVALID_REGEXP_REPLACE|"
+                            + "COLLECTION_SIZE_LIMIT_EXCEEDED|(HLL|THETA|APPROX_TOP_K)_.*|KLL_INVALID_INPUT_SKETCH_BUFFER",
                     SPARK + "SparkRuntimeException"),
             new Rule(
-                    "PYTHON_WORKER_.*|" + "FAILED_READ_FILE|MALFORMED_.*|TASK_WRITE_FAILED|OPERATION_CANCELED|"
+                    "PYTHON_WORKER_.*|COMPARATOR_RETURNS_NULL|"
+                            + "FAILED_READ_FILE|MALFORMED_.*|TASK_WRITE_FAILED|OPERATION_CANCELED|"
                             + "INVALID_HANDLE|INVALID_CURSOR|INTERNAL_ERROR|UNABLE_TO_ACQUIRE_MEMORY|"
                             + "DUCKDB_ERROR|DELTA_(VIOLATE_.*|NOT_NULL_CONSTRAINT_VIOLATED|CONCURRENT_.*)",
                     SPARK + "SparkException"),
