@@ -67,6 +67,37 @@ def test_each_case_gets_the_answer_of_spark(spark):
     assert not wrong, "\n".join(wrong)
 
 
+def test_partitions_that_a_step_has_lost_are_not_made_up(spark):
+    two = spark.range(0, 4, 1, 2)
+    two.createTempView("two")
+    ranged = spark.range(4).repartitionByRange(2, "id")
+    for lost in (two.union(two), two.join(spark.range(4), "id"), spark.table("two"), ranged):
+        with pytest.raises(PySparkException, match=r"does not support spark_partition_id"):
+            lost.select(F.spark_partition_id()).collect()
+        assert lost.coalesce(1).select(F.spark_partition_id()).distinct().collect() == [(0,)]
+        assert lost.sample(1.0, 7).coalesce(2).count() == lost.count()
+
+
+def test_an_approximate_percentile_of_numbers_and_nan_is_refused(spark):
+    frame = spark.createDataFrame([(1.0,), (float("nan"),), (2.0,)], "x double")
+    for mixed in (frame.select(F.percentile_approx("x", 0.5)), frame.summary()):
+        with pytest.raises(PySparkException, match="mixed with NaN"):
+            mixed.collect()
+
+
+def test_comments_and_the_mark_of_a_window_last_through_files_and_tables(spark):
+    spark.sql("CREATE TABLE t (at TIMESTAMP COMMENT 'when')")
+    spark.sql("CREATE TABLE windows AS SELECT window FROM t GROUP BY window(at, '1 hour')")
+    spark.sql("CREATE VOLUME v")
+    folder = "/Volumes/{}/{}/v/out".format(*spark.sql("SELECT current_catalog(), current_schema()").first())
+    spark.table("windows").write.parquet(folder)
+
+    described = spark.sql(f"DESCRIBE QUERY SELECT window_time(window) AS last FROM parquet.`{folder}`")
+    assert described.collect() == [("last", "timestamp", "when")]
+    with pytest.raises(PySparkException, match="not a correct window column"):
+        spark.sql("SELECT window_time(named_struct('start', at, 'end', at)) FROM t").collect()
+
+
 def test_a_chain_of_a_thousand_steps(spark):
     # The client builds its plan by recursion.
     sys.setrecursionlimit(10_000)

@@ -217,6 +217,7 @@ final class Aggregation {
     }
 
     Plan plan() {
+        context.analysis().spread = false;
         List<Plan.Computed> computed = new ArrayList<>();
         aggregates.forEach((call, column) -> computed.add(new Plan.Computed(column, withoutSubqueries(call))));
         List<Expr.Column> grouped =

@@ -26,6 +26,12 @@ final class Analysis {
     /** The aggregate that each measure of a metric view stands for. */
     final Map<Expr.Column, Expr> measures = new HashMap<>();
 
+    /** Whether the code has asked for several partitions, and no step has gathered the rows since. */
+    boolean spread;
+
+    /** Counts the calls of {@code spark_partition_id}, which leave no trace in the expression that they become. */
+    int partitionReads;
+
     private final Set<String> madeUpNames = new HashSet<>();
     private int lastId;
     private int depth;

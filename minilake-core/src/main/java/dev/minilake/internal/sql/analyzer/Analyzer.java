@@ -35,6 +35,11 @@ public final class Analyzer {
         });
     }
 
+    /** The columns of a query that this has analyzed, each with its comment and metadata. */
+    public List<Field> describe(AnalyzedQuery query) {
+        return new AnalyzedFrame(context, query.named(List.of())).columns();
+    }
+
     public From relation(Relation relation) {
         return guarded(() -> new Relations(context).relation(relation));
     }

@@ -3,6 +3,8 @@ package dev.minilake.internal.sql.analyzer;
 import static dev.minilake.internal.sql.plan.Exprs.literal;
 import static dev.minilake.sql.DataType.BOOLEAN;
 
+import dev.minilake.Doc;
+import dev.minilake.internal.base.error.Position;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.Name;
@@ -90,16 +92,28 @@ final class Calls {
             return aggregate(node, called, function);
         }
         Expr.Column partition = expressions.names().partition();
+        if ("spark_partition_id".equals(called)) {
+            new Partitions(context).read(partition);
+        }
+        List<Argument> arguments = arguments(expressions, node, called, function);
         Argument bound = function.bind(
                 called,
-                arguments(expressions, node, called, function),
+                arguments,
                 partition == null ? Modifiers.NONE : Modifiers.in(partition),
                 context.environment(),
                 Builtins.ALL);
         SelectPlan select = expressions.names().select();
-        return select != null && TimeWindowColumns.isWindow(called)
-                ? select.timeWindows().column(called, bound)
-                : bound;
+        if (!TimeWindowColumns.hasMetadata(called)) {
+            return Lineage.computed(bound);
+        }
+        Doc metadata = TimeWindowColumns.metadata(called, arguments.get(0));
+        if (select != null && TimeWindowColumns.isWindow(called)) {
+            return select.timeWindows().column(called, bound, metadata);
+        }
+        Expr value = select != null && expressions.names().first() == Names.Lookup.NONE
+                ? select.timeWindows().beforeGrouping(bound.expr())
+                : bound.expr();
+        return new Argument(value, bound.text(), bound.text(), false, null, metadata);
     }
 
     private Argument inputFileName(Expression.Call node) {
@@ -156,7 +170,10 @@ final class Calls {
         if (name.equals("count")
                 && written.size() == 1
                 && written.get(0) instanceof Expression.Star star
-                && !node.distinct()) {
+                && !node.distinct()
+                // Spark's parser makes count(*) into count(1), but a DataFrame's star is left to the analyzer.
+                && !(resolver.names().last() == Pivots.WITHOUT_STARS
+                        && star.position().line() == Position.NONE.line())) {
             if (!star.qualifier().isEmpty()) {
                 throw SqlError.of(
                         "INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT",
@@ -206,9 +223,13 @@ final class Calls {
         Outer outer = context.outer();
         List<Expr.Column> outerBefore = outer == null ? List.of() : outer.columns();
         Expressions inner = new Expressions(context, expressions.names().inside(over != null));
+        int partitionReads = context.analysis().partitionReads;
         List<Argument> arguments = arguments(inner, node, name, function).stream()
                 .map(argument -> over == null ? argument : inner.beforeWindow(argument))
                 .toList();
+        if (over == null && context.analysis().partitionReads > partitionReads) {
+            throw notDeterministic("SPARK_PARTITION_ID()");
+        }
         List<Argument> sorted = node.withinGroup().stream()
                 .map(item -> inner.resolve(item.expression()))
                 .toList();
@@ -272,10 +293,7 @@ final class Calls {
                         "UNSUPPORTED_EXPR_FOR_OPERATOR",
                         "A window function is not allowed inside an aggregate function.");
             } else if (!windowed && Exprs.isRandom(input.expr())) {
-                throw SqlError.of(
-                        "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
-                        "Non-deterministic expression \"%s\" cannot be the argument of an aggregate.",
-                        input.text());
+                throw notDeterministic(input.text());
             }
         }
         if (filter == null) {
@@ -294,5 +312,12 @@ final class Calls {
                     "The FILTER expression \"%s\" in an aggregate function is invalid.",
                     filter.text());
         }
+    }
+
+    private static SqlError notDeterministic(String argument) {
+        return SqlError.of(
+                "AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+                "Non-deterministic expression \"%s\" cannot be the argument of an aggregate.",
+                argument);
     }
 }

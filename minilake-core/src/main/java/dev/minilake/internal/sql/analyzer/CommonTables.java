@@ -81,9 +81,14 @@ final class CommonTables {
                 .toList();
         definitions.add(new Plan.Definition(name, result.plan(), referencedItself));
         int defined = definitions.size();
+        List<Expr.Column> sources = result.plan().output();
+        Lineage lineage = context.analysis().lineage;
         return context.withTable(table.name(), () -> {
             context.analysis().local.refer(definitions.get(defined - 1));
             Plan scan = scan(name, types, names.size());
+            for (int i = 0; i < names.size(); i++) {
+                lineage.describeLike(sources.get(i), scan.output().get(i));
+            }
             return new AnalyzedQuery(
                     standalone ? new Plan.With(List.copyOf(definitions.subList(0, defined)), scan) : scan, names);
         });

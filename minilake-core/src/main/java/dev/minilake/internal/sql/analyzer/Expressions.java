@@ -57,7 +57,14 @@ final class Expressions {
     List<Argument> resolveAll(List<Expression> nodes) {
         List<Argument> resolved = new ArrayList<>();
         for (Expression node : nodes) {
-            if (node instanceof Expression.Star star) {
+            if (names.last() == Pivots.WITHOUT_STARS
+                    && (node instanceof Expression.Star
+                            || node instanceof FrameExpression.ColumnsOf
+                            || node instanceof FrameExpression.ColumnsLike)) {
+                throw SqlError.of(
+                        "INVALID_USAGE_OF_STAR_OR_REGEX",
+                        "Invalid usage of '*' in Pivot. To count rows, use count() or count(lit(1)).");
+            } else if (node instanceof Expression.Star star) {
                 resolved.addAll(
                         context.analysis().nested(star.position(), () -> new Stars(context, names).expand(star)));
             } else if (node instanceof FrameExpression.ColumnsOf star) {
@@ -183,7 +190,9 @@ final class Expressions {
             return new Argument(
                     Exprs.nullOf(DataType.VOID), "lambdafunction()", null, false, new OpenLambda(this, lambda));
         }
-        return node instanceof FrameExpression own ? ofFrames(own) : operator(node);
+        return node instanceof FrameExpression own
+                ? ofFrames(own)
+                : node instanceof Expression.InputColumn ? operator(node) : Lineage.computed(operator(node));
     }
 
     private Argument ofFrames(FrameExpression node) {

@@ -85,6 +85,9 @@ final class FrameLists {
                         || column.expression() instanceof FrameExpression.ColumnOf
                         || column.expression() instanceof Expression.FieldAccess
                         || column.expression() instanceof Expression.Subscript
+                        || (column.expression() instanceof Expression.Call call
+                                && TimeWindowColumns.hasMetadata(
+                                        String.join(".", call.name().parts())))
                 ? new Expression.Alias(
                         new FrameExpression.Annotated(column.expression(), Doc.EMPTY),
                         column.names(),
@@ -121,7 +124,10 @@ final class FrameLists {
                 .map(item -> new Scope.Entry(
                         item.qualifier(),
                         item.name(),
-                        !item.aliased() && item.value().expr() instanceof Expr.Column same && present.contains(same)
+                        !item.aliased()
+                                        && item.value().expr() instanceof Expr.Column same
+                                        && present.contains(same)
+                                        && context.analysis().lineage.agrees(item.value(), same)
                                 ? same
                                 : item.column()))
                 .toList();

@@ -159,9 +159,8 @@ final class FrameSteps {
         }
         steps.separateWindows();
         steps.computeInputsOf(keys.stream().map(SortKey::expr).toList());
-        return new From(
-                keys.isEmpty() ? steps.plan() : new Plan.Sort(steps.plan(), keys),
-                input.scope().partitionedBy(null));
+        return new Partitions(context)
+                .move(new From(keys.isEmpty() ? steps.plan() : new Plan.Sort(steps.plan(), keys), input.scope()), null);
     }
 
     private From shuffle(From input, List<Expression> keys) {
@@ -185,12 +184,11 @@ final class FrameSteps {
 
     private From slice(From input, @Nullable Expression limit, @Nullable Expression offset) {
         Queries queries = new Queries(context);
-        return new From(
-                new Plan.Limit(
-                        input.plan(),
-                        limit == null ? null : queries.count(limit, "limit"),
-                        offset == null ? 0 : queries.count(offset, "offset")),
-                input.scope().partitionedBy(null));
+        Plan rows = new Plan.Limit(
+                input.plan(),
+                limit == null ? null : queries.count(limit, "limit"),
+                offset == null ? 0 : queries.count(offset, "offset"));
+        return new Partitions(context).move(new From(rows, input.scope()), null);
     }
 
     private From deduplicate(From input, List<String> names) {

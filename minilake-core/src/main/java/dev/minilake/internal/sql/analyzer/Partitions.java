@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.analyzer;
 
+import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.plan.Expr;
 import dev.minilake.internal.sql.plan.Exprs;
@@ -21,13 +22,26 @@ final class Partitions {
         this.context = context;
     }
 
+    /** With no partition there is one, and with the literal NULL there are several that are not known. */
     From move(From input, @Nullable Expression partition) {
+        context.analysis().spread = partition != null;
+        boolean unknown = partition instanceof Expression.Literal literal && literal.value() == null;
         // In a subquery the column would count against its being deterministic.
-        return partition == null || context.outer() != null
+        return partition == null || unknown || context.outer() != null
                 ? new From(input.plan(), input.scope().partitionedBy(null))
                 : into(
                         input,
                         context.expressions(input.scope()).resolve(partition).expr());
+    }
+
+    /** Notes a call of {@code spark_partition_id}, and refuses it where a step has lost track of the partitions. */
+    void read(Expr.@Nullable Column partition) {
+        context.analysis().partitionReads++;
+        if (partition == null && context.analysis().spread) {
+            throw SqlError.unsupported(
+                    "spark_partition_id() after repartitionByRange, or after a join, union, cache or view"
+                            + " of a frame with several partitions; call it before that step, or after repartition");
+        }
     }
 
     /** A range is cut into even slices. Its bounds are the start, the end and the step. */
@@ -61,6 +75,7 @@ final class Partitions {
     }
 
     private From into(From input, Expr partition) {
+        context.analysis().spread = true;
         Plan.Computed column = context.computed(partition.withNullable(false));
         return new From(
                 Plan.extend(input.plan(), List.of(column)), input.scope().partitionedBy(column.column()));

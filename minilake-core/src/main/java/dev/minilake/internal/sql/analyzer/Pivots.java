@@ -5,6 +5,7 @@ import static dev.minilake.sql.DataType.BOOLEAN;
 import static dev.minilake.sql.DataType.STRING;
 
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.base.value.ValueText;
 import dev.minilake.internal.sql.ast.Expression;
@@ -28,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** PIVOT and UNPIVOT. Columns that the clause does not read are kept. */
 final class Pivots {
+    /** Marks the names of a pivot's keys and aggregates, where Spark expands no star. */
+    static final Names.Lookup WITHOUT_STARS = name -> null;
+
     private final Surroundings context;
     private final From input;
     private final Expressions expressions;
@@ -40,7 +44,8 @@ final class Pivots {
 
     /** Without keys, it groups by the columns that it does not read. */
     From pivot(Relation.Pivot node, @Nullable List<Expression> writtenKeys) {
-        List<Argument> aggregates = expressions.resolveAll(node.aggregates());
+        Expressions starless = new Expressions(context, expressions.names().with(Names.Lookup.NONE, WITHOUT_STARS));
+        List<Argument> aggregates = starless.resolveAll(node.aggregates());
         List<Argument> columns = expressions.resolveAll(node.columns());
         for (Argument aggregate : aggregates) {
             if (!aggregate.expr().contains(Expr.Aggregate.class)) {
@@ -60,13 +65,18 @@ final class Pivots {
                     subject.type());
         }
         List<Argument> keys = writtenKeys != null
-                ? expressions.resolveAll(writtenKeys)
+                ? starless.resolveAll(writtenKeys)
                 : unread(Stream.concat(aggregates.stream(), columns.stream())).stream()
                         .map(Stars::argument)
                         .toList();
         Aggregation aggregation = new Aggregation(context, input, keys, null);
-        List<String> names =
-                new ArrayList<>(keys.stream().map(Argument::columnName).toList());
+        List<String> names = new ArrayList<>();
+        for (Argument key : keys) {
+            names.add(
+                    writtenKeys == null
+                            ? key.columnName()
+                            : SelectList.nameOf(expressions.names(), key, writtenKeys.get(names.size())));
+        }
         List<Expr> output = new ArrayList<>(keys.stream().map(Argument::expr).toList());
         // Spark plans these types in a way that gives NULL for a value without rows, even for count, and that computes
         // the aggregates of every row.
@@ -103,6 +113,15 @@ final class Pivots {
             if (keys.get(i).expr() instanceof Expr.Column key) {
                 context.analysis().lineage.pass(key, plan.output().get(i));
             }
+            context.analysis()
+                    .lineage
+                    .describe(
+                            plan.output().get(i),
+                            Objects.requireNonNullElse(
+                                    keys.get(i).metadata(),
+                                    context.analysis()
+                                            .lineage
+                                            .metadata(plan.output().get(i))));
         }
         return new AnalyzedQuery(plan, names).named(List.of());
     }
@@ -171,8 +190,10 @@ final class Pivots {
                             .toList()),
                     cells));
         }
+        Expr array = Exprs.array(rowType, rows);
+        DataType described = FieldMetadata.like(DataType.array(rowType), array.type());
         From generated = Generators.apply(
-                context, input.plan(), new Expr.Generator(Exprs.array(rowType, rows)), List.of(), List.of());
+                context, input.plan(), new Expr.Generator(array.withType(described)), List.of(), List.of());
         List<Expr> present = generated.scope().output().stream()
                 .skip(1)
                 .map(Exprs::isNotNull)
@@ -193,6 +214,7 @@ final class Pivots {
                     "Unpivot value columns must share a least common type, and these do not: %s.",
                     types);
         }
-        return common;
+        // Spark keeps the first type if the others have its shape, and with it the metadata of nested fields.
+        return types.stream().allMatch(common::equals) ? FieldMetadata.like(types.get(0), common) : common;
     }
 }

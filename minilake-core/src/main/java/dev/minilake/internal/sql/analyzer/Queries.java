@@ -206,8 +206,16 @@ final class Queries {
                 context.newColumns(IntStream.range(0, types.size())
                         .mapToObj(i -> typing(operation.operator(), outputs, i))
                         .toList()));
-        return inputs.get(0)
-                .on(compares && CollatedRows.areNeeded(plan) ? new CollatedRows(context).combine(plan) : plan);
+        Plan result = compares && CollatedRows.areNeeded(plan) ? new CollatedRows(context).combine(plan) : plan;
+        List<Expr.Column> first = inputs.get(0).plan().output();
+        for (int i = 0; i < types.size(); i++) {
+            if (first.get(i).type().equals(types.get(i))) {
+                context.analysis()
+                        .lineage
+                        .describeLike(first.get(i), result.output().get(i));
+            }
+        }
+        return inputs.get(0).on(result);
     }
 
     /**

@@ -67,7 +67,7 @@ final class SelectList {
             boolean field = syntax instanceof Expression.Column column
                     && column.name().parts().size() > 1
                     && !(value.expr() instanceof Expr.Column);
-            add(aliases.isEmpty() ? nameOf(value, syntax) : aliases.get(0), value, !aliases.isEmpty() || field);
+            add(aliases.isEmpty() ? nameOf(names, value, syntax) : aliases.get(0), value, !aliases.isEmpty() || field);
             if (aliases.isEmpty()
                     && value.name() == null
                     && !isPlain(syntax)
@@ -103,7 +103,8 @@ final class SelectList {
     }
 
     /** A cast of a column keeps the column's name. */
-    private String nameOf(Argument value, Expression syntax) {
+    static String nameOf(Names names, Argument value, Expression syntax) {
+        Surroundings context = names.context();
         if (syntax instanceof Expression.Cast cast && cast.operand() instanceof Expression.Column column) {
             Argument operand = names.find(context.name(column.name()));
             if (operand != null && operand.expr() instanceof Expr.Column) {

@@ -1,5 +1,6 @@
 package dev.minilake.internal.sql.analyzer;
 
+import dev.minilake.Doc;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Expr;
@@ -9,14 +10,21 @@ import dev.minilake.internal.sql.plan.Operator;
 import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.plan.SortKey;
 import dev.minilake.internal.sql.types.Keys;
+import dev.minilake.sql.DataType;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code window(...)} and {@code session_window(...)} read like a column, but change the rows of their SELECT. */
 final class TimeWindowColumns {
+    private static final String WINDOW_MARK = "spark.timeWindow";
+    private static final String SESSION_MARK = "spark.sessionWindow";
+
     private final Surroundings context;
     private final SelectPlan select;
+    private final Map<Expr, Expr> times = new HashMap<>();
     private @Nullable Expr call;
     private Expr.@Nullable Column column;
     private @Nullable Expr session;
@@ -30,17 +38,43 @@ final class TimeWindowColumns {
         return "window".equals(function) || "session_window".equals(function);
     }
 
+    static boolean hasMetadata(String function) {
+        return isWindow(function) || "window_time".equals(function);
+    }
+
+    /** That of the column of times, with Spark's mark on a window. */
+    static Doc metadata(String function, Argument time) {
+        Doc own = time.expr() instanceof Expr.Column && time.metadata() != null ? time.metadata() : Doc.EMPTY;
+        if (time.type().kind() == DataType.Kind.STRUCT
+                && own.get(WINDOW_MARK) == null
+                && own.get(SESSION_MARK) == null) {
+            throw SqlError.of("_LEGACY_ERROR_TEMP_3101", "The input is not a correct window column: %s", time.text());
+        }
+        Doc unmarked = own.without(WINDOW_MARK, SESSION_MARK);
+        return isWindow(function)
+                ? unmarked.with("window".equals(function) ? WINDOW_MARK : SESSION_MARK, true)
+                : unmarked;
+    }
+
     /** The column for a call. The first one puts each row in its windows. */
-    Argument column(String name, Argument written) {
+    Argument column(String name, Argument written, Doc metadata) {
         Expr.Column known = column;
         if (known == null) {
             known = written.expr() instanceof Expr.Generator generator ? unnest(generator) : reserve(written.expr());
             column = known;
             call = written.expr();
+            context.analysis().lineage.describe(known, metadata);
         } else if (!written.expr().equals(call)) {
             throw SqlError.of("MULTIPLE_TIME_WINDOWS", "A SELECT cannot have several different time windows.");
         }
-        return new Argument(known, name, name, false, null);
+        return new Argument(known, name, name, false, null, metadata);
+    }
+
+    /** Spark computes {@code window_time} for each row, so a SELECT that aggregates must group by it. */
+    Expr beforeGrouping(Expr time) {
+        return select.plan().output().containsAll(SelectPlan.columnsIn(time))
+                ? times.computeIfAbsent(time, this::add)
+                : time;
     }
 
     private Expr.Column unnest(Expr.Generator generator) {

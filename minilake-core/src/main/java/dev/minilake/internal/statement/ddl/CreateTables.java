@@ -2,7 +2,6 @@ package dev.minilake.internal.statement.ddl;
 
 import dev.minilake.Doc;
 import dev.minilake.internal.base.error.SqlError;
-import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.ForeignKeys;
 import dev.minilake.internal.catalog.Intent;
@@ -92,11 +91,8 @@ final class CreateTables {
             AnalyzedQuery result =
                     context.analyzer().query(frame == null ? query : Query.of(new QueryBody.Frame(frame)));
             context.computeAhead(result.plan());
-            List<TableColumn> columns = frame != null
-                    ? TableDefinitions.columns(frame)
-                    : result.columns().stream()
-                            .map(field -> TableColumn.of(new Field(field.name(), Types.plain(field.type()))))
-                            .toList();
+            List<TableColumn> columns = TableDefinitions.columns(
+                    frame != null ? frame.columns() : context.analyzer().describe(result));
             Entry table = define(draft.withColumns(columns), create.clauses(), List.of());
             ColumnRules.check(List.of(), table);
             context.requireNoSecret(result.plan(), "CREATE TABLE AS SELECT");

@@ -1,11 +1,11 @@
 package dev.minilake.internal.statement.ddl;
 
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.base.value.FieldMetadata;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.catalog.Entry;
 import dev.minilake.internal.catalog.Kind;
 import dev.minilake.internal.catalog.TableColumn;
-import dev.minilake.internal.sql.analyzer.AnalyzedFrame;
 import dev.minilake.internal.sql.analyzer.Scope;
 import dev.minilake.internal.sql.ast.ColumnDefinition;
 import dev.minilake.internal.sql.ast.Sourced;
@@ -49,8 +49,9 @@ final class TableDefinitions {
                 new TableColumn.Identity(identity.always(), identity.start(), identity.step(), null));
     }
 
-    static List<TableColumn> columns(AnalyzedFrame frame) {
-        return frame.columns().stream()
+    static List<TableColumn> columns(List<Field> fields) {
+        return fields.stream()
+                .map(field -> FieldMetadata.on(field, FieldMetadata.of(field).without(FieldMetadata.UNNAMED)))
                 .map(field -> TableColumn.of(Types.plain(field)))
                 .toList();
     }

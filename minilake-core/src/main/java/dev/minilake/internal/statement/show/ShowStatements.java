@@ -124,8 +124,8 @@ public final class ShowStatements {
         } else if (statement instanceof ShowStatement.Describe describe) {
             return ObjectDescriptions.of(context, describe);
         } else if (statement instanceof ShowStatement.DescribeQuery describe) {
-            return TableDescription.columns(
-                    context.analyzer().query(describe.query()).columns());
+            Analyzer analyzer = context.analyzer();
+            return TableDescription.columns(analyzer.describe(analyzer.query(describe.query())));
         }
         return ofTable(statement);
     }

@@ -40,7 +40,10 @@ final class TableDescription {
     }
 
     static Listing columns(List<Field> fields) {
-        Listing listing = new Listing("col_name, data_type, comment");
+        Listing listing = new Listing(List.of(
+                new Field("col_name", DataType.STRING, false, null),
+                new Field("data_type", DataType.STRING, false, null),
+                new Field("comment", DataType.STRING)));
         fields.forEach(field -> listing.add(field.name(), TypeJson.text(field.type()), field.comment()));
         return listing;
     }

@@ -1,11 +1,12 @@
 package dev.minilake.internal.sql.function.aggregate;
 
+import dev.minilake.internal.base.error.SqlError;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
 /**
- * The summary of Greenwald and Khanna, as Spark has it after one partition of rows. So a coarse accuracy, or a NaN,
+ * The summary of Greenwald and Khanna, as Spark has it after one partition of rows. So a coarse accuracy
  * gives the answer that it gives there rather than the exact one.
  */
 final class QuantileSketch {
@@ -19,6 +20,11 @@ final class QuantileSketch {
 
     /** {@code sorted} is not empty, and has NaN last. {@code error} is a share of its size. */
     QuantileSketch(List<?> sorted, double error) {
+        if (isNaN(sorted.get(sorted.size() - 1)) && !isNaN(sorted.get(0))) {
+            // Spark's summary loses values beside a NaN, and which it loses depends on the partitions.
+            throw SqlError.unsupported("an approximate percentile of numbers mixed with NaN, which has no fixed answer"
+                    + " on Databricks; filter with isnan, or use percentile");
+        }
         this.error = error;
         this.count = sorted.size();
         Sample open = new Sample(sorted.get(count - 1), 1, 0);
@@ -31,8 +37,7 @@ final class QuantileSketch {
             }
         }
         samples.add(open);
-        // Spark keeps the least value only if it compares as no greater than the next, which nothing does with NaN.
-        if (count > 1 && !(open.value() instanceof Number next && Double.isNaN(next.doubleValue()))) {
+        if (count > 1) {
             samples.add(new Sample(sorted.get(0), 1, 0));
         }
         Collections.reverse(samples);
@@ -58,5 +63,9 @@ final class QuantileSketch {
             }
         }
         return samples.get(samples.size() - 1).value();
+    }
+
+    private static boolean isNaN(Object value) {
+        return value instanceof Number number && Double.isNaN(number.doubleValue());
     }
 }

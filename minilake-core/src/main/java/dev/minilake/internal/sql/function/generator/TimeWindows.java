@@ -42,7 +42,7 @@ final class TimeWindows {
         DataType type = time.type();
 
         return call.java(
-                DataType.array(DataType.struct(List.of(new Field("window", spanOf(type), false, null))), false),
+                DataType.array(DataType.struct(List.of(new Field("window", spanOf(type), slide != size, null))), false),
                 row -> {
                     long moment = type.equals(TIMESTAMP)
                             ? DateTimes.micros(row.instant(0))

@@ -54,6 +54,7 @@ public final class MiscFunctions {
                         .arity(1)
                         .rule(MiscFunctions::isUnknown),
                 function("monotonically_increasing_id").rule(MiscFunctions::increasingId),
+                function("dataframe partition").rule(call -> call.modifiers().partition()),
                 function("raise_error", STRING).nullable().rule(MiscFunctions::raise),
                 function("spark_partition_id")
                         .shownAs("SPARK_PARTITION_ID")

@@ -6,6 +6,7 @@ import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameExpression;
 import dev.minilake.internal.sql.function.Argument;
 import dev.minilake.internal.sql.plan.Exprs;
+import dev.minilake.sql.DataType;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,7 @@ final class ColumnFunctions {
                         : null;
             case "count" ->
                 count == 1 && arguments.get(0) instanceof FrameExpression.ColumnsOf
-                        ? Trees.call(name, Trees.STAR)
+                        ? Trees.call(name, Trees.literal(1, DataType.INT))
                         : null;
             case "product" -> Trees.ownCall(name, arguments.toArray(Expression[]::new));
             default -> null;

@@ -72,7 +72,7 @@ final class Groupings {
     Relation aggregate(Relation input, Relations.Aggregate plan, List<Expression> more) {
         return Dependent.on(input, frame -> {
             List<Expression> shown = decoder.expressions(plan.getGroupingExpressionsList()).stream()
-                    .flatMap(key -> key.equals(Trees.STAR)
+                    .flatMap(key -> key.equals(Trees.STAR) && !plan.hasPivot()
                             ? IntStream.range(0, frame.names().size()).mapToObj(frame::column)
                             : Stream.of(key))
                     .toList();

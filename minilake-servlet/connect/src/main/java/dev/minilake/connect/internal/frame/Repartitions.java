@@ -27,12 +27,11 @@ final class Repartitions {
         if (before <= count) {
             return Dependent.on(input, AnalyzedFrame::distributed);
         }
-        Expression end =
-                Trees.binary("*", Trees.binary("+", Trees.call("spark_partition_id"), number(1)), number(count));
+        Expression end = Trees.binary("*", Trees.binary("+", Trees.ownCall("partition"), number(1)), number(count));
         return modulo(input, Trees.call("div", Trees.binary("-", end, number(1)), number(before)), count);
     }
 
-    /** Without a number, Spark gathers a small frame in one partition. Ranges, which it samples, count as one. */
+    /** Without a number, Spark gathers a small frame in one partition. The bounds of ranges, which it samples, are not known. */
     static Relation byKeys(Decoder decoder, Relation input, Relations.RepartitionByExpression plan) {
         int count = plan.hasNumPartitions() ? positive(plan.getNumPartitions()) : 1;
         List<Expression> keys = plan.getPartitionExprsList().stream()
@@ -47,7 +46,7 @@ final class Repartitions {
             AnalyzedFrame shuffled = frame.then(rows -> new FrameStep.Shuffled(rows, keys));
             // For a single partition, Spark only resolves the keys.
             Relation rows = plan.getNumPartitions() == 1 ? frame : shuffled;
-            return hashes && frame.takes(hash) ? modulo(rows, hash, count) : new FrameStep.Repartitioned(rows, null);
+            return hashes && frame.takes(hash) ? modulo(rows, hash, count) : new FrameStep.Repartitioned(rows, count > 1 ? Trees.literal(null, DataType.INT) : null);
         });
     }
 

@@ -69,7 +69,7 @@ final class Samples {
                         true))
                 .toList();
         Expression place = Trees.over(
-                "row_number", new Window(null, List.of(Trees.call("spark_partition_id")), order, null, Position.NONE));
+                "row_number", new Window(null, List.of(Trees.ownCall("partition")), order, null, Position.NONE));
         return Trees.ownCall("nth_rand", Trees.literal(seed, DataType.BIGINT), place);
     }
 

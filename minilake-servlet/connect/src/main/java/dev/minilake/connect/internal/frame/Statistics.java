@@ -161,7 +161,7 @@ final class Statistics {
                 List.of(Trees.alias(label(first), first + "_" + second)),
                 across,
                 new Groupings(decoder).valuesOf(frame, across),
-                List.of(Trees.call("count", Trees.STAR)));
+                List.of(Trees.call("count", Trees.literal(1, DataType.INT))));
         Relations.NAFill zeros = Relations.NAFill.newBuilder()
                 .addValues(Literals.write(0L, DataType.BIGINT))
                 .build();
