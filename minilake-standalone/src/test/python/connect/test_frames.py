@@ -98,6 +98,12 @@ def test_comments_and_the_mark_of_a_window_last_through_files_and_tables(spark):
         spark.sql("SELECT window_time(named_struct('start', at, 'end', at)) FROM t").collect()
 
 
+def test_a_pivot_reads_no_column_outside_its_aggregates(spark):
+    pivoted = spark.sql("SELECT 1 AS k, 2 AS p").groupBy("k").pivot("p", [2])
+    with pytest.raises(PySparkException, match="no column outside"):
+        pivoted.agg(F.max("p") + F.col("k")).collect()
+
+
 def test_a_chain_of_a_thousand_steps(spark):
     # The client builds its plan by recursion.
     sys.setrecursionlimit(10_000)

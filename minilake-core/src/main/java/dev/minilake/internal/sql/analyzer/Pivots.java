@@ -48,10 +48,12 @@ final class Pivots {
         List<Argument> aggregates = starless.resolveAll(node.aggregates());
         List<Argument> columns = expressions.resolveAll(node.columns());
         for (Argument aggregate : aggregates) {
-            if (!aggregate.expr().contains(Expr.Aggregate.class)) {
+            Expr outside =
+                    aggregate.expr().rewrite(part -> part instanceof Expr.Aggregate ? Exprs.nullOf(part.type()) : null);
+            if (!aggregate.expr().contains(Expr.Aggregate.class) || outside.contains(Expr.Column.class)) {
                 throw SqlError.of(
                         "UNSUPPORTED_EXPR_FOR_OPERATOR",
-                        "PIVOT needs an aggregate, and \"%s\" is none.",
+                        "PIVOT needs an aggregate with no column outside it, and \"%s\" is none.",
                         aggregate.text());
             }
         }

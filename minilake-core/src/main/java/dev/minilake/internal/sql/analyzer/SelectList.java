@@ -38,6 +38,9 @@ final class SelectList {
         for (Expression node : written) {
             List<String> aliases = node instanceof Expression.Alias alias ? alias.names() : List.of();
             Expression bare = node instanceof Expression.Alias alias ? alias.expression() : node;
+            if (!aliases.isEmpty() && (bare instanceof Expression.Star || bare instanceof FrameExpression.ColumnsOf)) {
+                throw SqlError.of("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' in an alias.");
+            }
             for (Argument value : expressions.resolveAll(List.of(bare))) {
                 context.analysis().nested(node.position(), () -> add(value, bare, aliases));
             }

@@ -220,4 +220,18 @@ final class ExpressionDecoder {
             default -> new Expression.Subquery(query, HERE);
         };
     }
+
+    /** Spark expands no star in a sort, a repartition or a join's condition, not even that of {@code count("*")}. */
+    static void refuseStars(Expressions.Expression plan, String step) {
+        switch (plan.getExprTypeCase()) {
+            case UNRESOLVED_STAR ->
+                throw SqlError.of("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' in %s.", step);
+            case UNRESOLVED_FUNCTION ->
+                plan.getUnresolvedFunction().getArgumentsList().forEach(argument -> refuseStars(argument, step));
+            case SORT_ORDER -> refuseStars(plan.getSortOrder().getChild(), step);
+            case ALIAS -> refuseStars(plan.getAlias().getExpr(), step);
+            case CAST -> refuseStars(plan.getCast().getExpr(), step);
+            default -> {}
+        }
+    }
 }

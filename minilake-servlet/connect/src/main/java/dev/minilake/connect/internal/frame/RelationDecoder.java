@@ -154,6 +154,7 @@ final class RelationDecoder {
     }
 
     private Relation sort(Relations.Sort plan) {
+        plan.getOrderList().forEach(key -> ExpressionDecoder.refuseStars(key.getChild(), "Sort"));
         List<SortItem> keys = decoder.order(plan.getOrderList());
         return new Groupings(decoder)
                 .after(

@@ -31,9 +31,10 @@ final class Repartitions {
         return modulo(input, Trees.call("div", Trees.binary("-", end, number(1)), number(before)), count);
     }
 
-    /** Without a number, Spark gathers a small frame in one partition. The bounds of ranges, which it samples, are not known. */
+    /** Without a number, Spark gathers a small frame in one partition. Ranges, which it samples, are unknown. */
     static Relation byKeys(Decoder decoder, Relation input, Relations.RepartitionByExpression plan) {
         int count = plan.hasNumPartitions() ? positive(plan.getNumPartitions()) : 1;
+        plan.getPartitionExprsList().forEach(key -> ExpressionDecoder.refuseStars(key, "RepartitionByExpression"));
         List<Expression> keys = plan.getPartitionExprsList().stream()
                 .map(key -> decoder.expression(
                         key.hasSortOrder() ? key.getSortOrder().getChild() : key))
@@ -46,7 +47,9 @@ final class Repartitions {
             AnalyzedFrame shuffled = frame.then(rows -> new FrameStep.Shuffled(rows, keys));
             // For a single partition, Spark only resolves the keys.
             Relation rows = plan.getNumPartitions() == 1 ? frame : shuffled;
-            return hashes && frame.takes(hash) ? modulo(rows, hash, count) : new FrameStep.Repartitioned(rows, count > 1 ? Trees.literal(null, DataType.INT) : null);
+            return hashes && frame.takes(hash)
+                    ? modulo(rows, hash, count)
+                    : new FrameStep.Repartitioned(rows, count > 1 ? Trees.literal(null, DataType.INT) : null);
         });
     }
 

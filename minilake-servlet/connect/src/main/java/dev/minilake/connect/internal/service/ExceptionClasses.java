@@ -46,7 +46,8 @@ final class ExceptionClasses {
             new Rule(
                     "STREAMING_OUTPUT_MODE\\.INVALID|"
                             + "INVALID_CONF_VALUE|ILLEGAL_.*|INVALID_URL|INVALID_FORMAT|INVALID_INTERVAL_FORMAT|"
-                            + "INVALID_DATETIME_PATTERN|CANNOT_DECODE_URL|CONVERSION_INVALID_INPUT|INVALID_UTF8_STRING|"
+                            + "INVALID_DATETIME_PATTERN|CANNOT_DECODE_URL|"
+                            + "CONVERSION_INVALID_INPUT|INVALID_UTF8_STRING|"
                             + "INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION|NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION|"
                             + "INVALID_PARAMETER_VALUE\\.(CHARSET|BIT_POSITION_RANGE)",
                     SPARK + "SparkIllegalArgumentException",
@@ -60,7 +61,8 @@ final class ExceptionClasses {
                     "USER_RAISED_EXCEPTION|DUPLICATED_MAP_KEY|NULL_MAP_KEY|INVALID_INDEX_OF_ZERO|"
                             + "INVALID_PARAMETER_VALUE|INVALID_VARIANT_.*|NOT_NULL_ASSERT_VIOLATION|"
                             + "EXCEED_LIMIT_LENGTH|SCALAR_SUBQUERY_TOO_MANY_ROWS|INVALID_REGEXP_REPLACE|"
-                            + "COLLECTION_SIZE_LIMIT_EXCEEDED|(HLL|THETA|APPROX_TOP_K)_.*|KLL_INVALID_INPUT_SKETCH_BUFFER",
+                            + "COLLECTION_SIZE_LIMIT_EXCEEDED|(HLL|THETA|APPROX_TOP_K)_.*|"
+                            + "KLL_INVALID_INPUT_SKETCH_BUFFER",
                     SPARK + "SparkRuntimeException"),
             new Rule(
                     "PYTHON_WORKER_.*|COMPARATOR_RETURNS_NULL|"
