@@ -118,6 +118,11 @@ public final class Analyzer {
         return LocalChains.of(context.analysis().local, query);
     }
 
+    /** Each VALUES so far that may fail, which Spark computes already while it analyzes. */
+    public List<LocalChain> fallibleValues() {
+        return context.analysis().local.fallibleValues();
+    }
+
     /** Whether a result column of that name is an expression without an alias. */
     public boolean isMadeUp(String column) {
         return context.analysis().isMadeUp(column);

@@ -6,9 +6,11 @@ import dev.minilake.internal.sql.plan.Exprs;
 import dev.minilake.internal.sql.plan.Operator;
 import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.internal.sql.plan.SortKey;
+import dev.minilake.internal.sql.plan.UsedColumns;
 import dev.minilake.sql.DataType;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +27,7 @@ final class FallibleKeys {
             Set.of("count", "count_star", "min", "max", "bool_and", "bool_or", "bit_and", "bit_or", "bit_xor");
 
     private final LocalData data;
+    private final Plan query;
     // By the id of a key, whether Spark runs its sort.
     private final Map<Integer, Expr> sorts = new HashMap<>();
     private final Map<String, List<Read>> reads = new HashMap<>();
@@ -32,15 +35,34 @@ final class FallibleKeys {
     /** What the reader of a common table does with its rows; see {@link #visit}. */
     private record Read(Plan.Reference rows, List<Expr> conditions, boolean ordered) {}
 
-    private FallibleKeys(LocalData data) {
+    private FallibleKeys(LocalData data, Plan query) {
         this.data = data;
+        this.query = query;
     }
 
     static Plan spared(Surroundings context, Plan query, boolean ordered) {
         LocalData data = context.analysis().local;
         return data.hasFallibleKeys()
-                ? data.replace(query, new FallibleKeys(data).visit(query, List.of(), ordered))
+                ? data.replace(query, new FallibleKeys(data, query).visit(query, List.of(), ordered))
                 : query;
+    }
+
+    /** Notes that these rows are shuffled, which may make the shuffle that they came from needless. */
+    static void overtake(Surroundings context, From rows) {
+        LocalData data = context.analysis().local;
+        Plan plan = rows.plan();
+        while (plan instanceof Plan.Filter
+                || (plan instanceof Plan.Project project
+                        && project.columns().stream()
+                                .allMatch(item -> item.column().equals(item.expr())
+                                        || item.column().equals(rows.scope().partition())))) {
+            if (plan instanceof Plan.Filter filter) {
+                SelectPlan.columnsIn(filter.condition()).stream()
+                        .filter(data::isFallibleKey)
+                        .forEach(data::overtake);
+            }
+            plan = plan.inputs().get(0);
+        }
     }
 
     /**
@@ -62,6 +84,8 @@ final class FallibleKeys {
                 }
             }
             return plan.mapInputs(input -> visit(input, conditions, false));
+        } else if (plan instanceof Plan.Limit limit && keepsAll(limit)) {
+            return plan.mapInputs(input -> visit(input, conditions, ordered));
         } else if (plan instanceof Plan.Distinct) {
             return plan.mapInputs(input -> visit(input, conditions, false));
         } else if (plan instanceof Plan.Grouping grouping) {
@@ -122,7 +146,9 @@ final class FallibleKeys {
         List<Plan.Computed> columns = new ArrayList<>();
         for (Plan.Computed item : project.columns()) {
             columns.add(
-                    data.isFallibleKey(item.column()) && !data.isFallibleKey(item.expr())
+                    data.isFallibleKey(item.column())
+                                    && !data.isFallibleKey(item.expr())
+                                    && !isFolded(item.expr(), project.input())
                             ? guarded(item, conditions)
                             : item);
         }
@@ -134,13 +160,10 @@ final class FallibleKeys {
     }
 
     private Plan.Computed guarded(Plan.Computed key, List<Expr> conditions) {
-        if (Exprs.isConstant(key.expr())) {
-            // Spark has folded it by then.
-            return key;
-        }
+
         Expr sorted = sorts.getOrDefault(key.column().id(), Exprs.TRUE);
         Expr none = Exprs.nullOf(key.column().type());
-        if (sorted.equals(Exprs.FALSE)) {
+        if (sorted.equals(Exprs.FALSE) || isCollapsed(key)) {
             return new Plan.Computed(key.column(), none);
         }
         Expr value = conditions.isEmpty()
@@ -152,6 +175,55 @@ final class FallibleKeys {
                         key.expr(),
                         none);
         return new Plan.Computed(key.column(), sorted.equals(Exprs.TRUE) ? value : Exprs.when(sorted, value, none));
+    }
+
+    /** Spark makes two shuffles into the later one, unless it has pruned a column of the key between them. */
+    private boolean isCollapsed(Plan.Computed key) {
+        return data.isOvertaken(key.column())
+                && SelectPlan.columnsIn(key.expr()).stream().allMatch(new UsedColumns(unfiltered(query))::contains);
+    }
+
+    private static Plan unfiltered(Plan plan) {
+        return plan instanceof Plan.Filter filter
+                ? unfiltered(filter.input())
+                : plan.mapInputs(FallibleKeys::unfiltered);
+    }
+
+    /** Spark folds a constant key before it drops a sort, and sees constant columns unless their rows are local. */
+    private boolean isFolded(Expr key, Plan rows) {
+        Set<Expr> read = new HashSet<>(SelectPlan.columnsIn(key));
+        Plan plan = rows;
+        for (; isStep(plan) || plan instanceof Plan.Sort; plan = plan.inputs().get(0)) {
+            if (plan instanceof Plan.Project project) {
+                List<Expr> values = project.columns().stream()
+                        .filter(item -> read.contains(item.column()))
+                        .map(Plan.Computed::expr)
+                        .toList();
+                read.clear();
+                values.forEach(value -> read.addAll(SelectPlan.columnsIn(value)));
+            }
+        }
+        return Exprs.isConstant(key) || (read.isEmpty() && !data.isSource(plan));
+    }
+
+    /** Spark drops a limit that local rows cannot reach. */
+    private boolean keepsAll(Plan.Limit limit) {
+        Plan plan = limit.input();
+        while (isStep(plan) || plan instanceof Plan.Sort) {
+            plan = plan.inputs().get(0);
+        }
+        Long most = limit.limit();
+        return most != null
+                && limit.offset() == 0
+                && plan instanceof Plan.Values values
+                && values.rows().size() <= most;
+    }
+
+    /** Whether the operator makes at most one row of each, on its own. */
+    private static boolean isStep(Plan plan) {
+        return plan instanceof Plan.Filter
+                || plan instanceof Plan.Limit
+                || (plan instanceof Plan.Project project && isRowByRow(project));
     }
 
     private List<Expr> before(Expr condition, List<Expr> later) {
@@ -197,9 +269,7 @@ final class FallibleKeys {
     private Expr hasSeveralRows(Plan rows) {
         boolean dropsSome = false;
         Plan plan = rows;
-        while (plan instanceof Plan.Filter
-                || plan instanceof Plan.Limit
-                || (plan instanceof Plan.Project project && isRowByRow(project))) {
+        while (isStep(plan)) {
             if (plan instanceof Plan.Limit limit && Long.valueOf(1).equals(limit.limit())) {
                 return Exprs.FALSE;
             }

@@ -50,7 +50,7 @@ final class FrameLists {
                                 null,
                                 Map.of(),
                                 null,
-                                false,
+                                List.of(),
                                 Position.NONE))
                 .plan(List.of(), List.of());
         return new From(groups.plan(), groups.scope());

@@ -5,6 +5,7 @@ import dev.minilake.internal.base.error.Position;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameStep;
+import dev.minilake.internal.sql.ast.Hint;
 import dev.minilake.internal.sql.ast.Query;
 import dev.minilake.internal.sql.ast.QueryBody;
 import dev.minilake.internal.sql.ast.Relation;
@@ -59,6 +60,8 @@ final class FrameSteps {
                     .move(frame(moved.input()).distributed().from(), moved.partition());
         } else if (node instanceof FrameStep.Shuffled shuffled) {
             return shuffle(input(shuffled.input()), shuffled.keys());
+        } else if (node instanceof FrameStep.Hinted hinted) {
+            return hint(frame(hinted.input()), hinted.hint());
         } else if (node instanceof FrameStep.Deduplicated distinct) {
             return deduplicate(input(distinct.input()), distinct.keys());
         } else if (node instanceof FrameStep.Pivoted pivoted) {
@@ -164,6 +167,7 @@ final class FrameSteps {
     }
 
     private From shuffle(From input, List<Expression> keys) {
+        FallibleKeys.overtake(context, input);
         SelectPlan steps = new SelectPlan(context, input.plan());
         Expressions expressions = new Expressions(
                 context, LeftOut.reachingBack(context, input.scope()).in(steps));
@@ -172,11 +176,30 @@ final class FrameSteps {
         return new From(steps.plan(), input.scope());
     }
 
+    private From hint(AnalyzedFrame input, Hint hint) {
+        Scope scope = input.from().scope();
+        Hints hints = new Hints(context);
+        hints.checkTables(hint);
+        hints.keys(
+                hint,
+                new Expressions(
+                                context,
+                                hint.reachesBack() ? LeftOut.reachingBack(context, scope) : Names.of(context, scope))
+                        ::resolve);
+        if (hint.shuffles()) {
+            FallibleKeys.overtake(context, input.from());
+        }
+        return (hint.isAboutPartitions() ? input.distributed() : input).from();
+    }
+
     private static Argument keyOf(Argument key) {
-        if (key.expr().contains(part -> part instanceof Expr.Aggregate || part instanceof Expr.Generator)) {
+        if (key.expr()
+                .contains(part -> part instanceof Expr.Aggregate
+                        || part instanceof Expr.Window
+                        || part instanceof Expr.Generator)) {
             throw SqlError.of(
                     "UNSUPPORTED_EXPR_FOR_OPERATOR",
-                    "Cannot sort or partition by the aggregate or generator \"%s\".",
+                    "Cannot sort or partition by the aggregate, window function or generator \"%s\".",
                     key.text());
         }
         return key;

@@ -66,7 +66,6 @@ final class LocalChains {
         } else if (plan instanceof Plan.Project project) {
             return project(project, demand);
         } else if (plan instanceof Plan.With with) {
-
             return visit(with.input(), demand);
         } else if (plan instanceof Plan.Reference reference) {
             return reference(reference, demand);

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ final class LocalData {
     private final Map<Plan, Plan> originals = new IdentityHashMap<>();
     private final Set<Expr.Column> deferred = new HashSet<>();
     private final Set<Integer> fallibleKeys = new HashSet<>();
+    private final Set<Integer> overtaken = new HashSet<>();
     private final Map<String, Plan> definitions = new HashMap<>();
     private final Map<String, Integer> references = new HashMap<>();
 
@@ -40,6 +42,11 @@ final class LocalData {
     Expr.Column addFallibleKey(Expr.Column key) {
         fallibleKeys.add(key.id());
         return key;
+    }
+
+    /** Notes the key of a shuffle that another follows. */
+    void overtake(Expr.Column key) {
+        overtaken.add(key.id());
     }
 
     /** Notes a reference to a common table, in whose place Spark writes the definition. */
@@ -78,6 +85,10 @@ final class LocalData {
         return !fallibleKeys.isEmpty();
     }
 
+    boolean isOvertaken(Expr.Column key) {
+        return overtaken.contains(key.id());
+    }
+
     boolean isFallibleKey(Expr expr) {
         return expr instanceof Expr.Column column && fallibleKeys.contains(column.id());
     }
@@ -89,6 +100,14 @@ final class LocalData {
 
     int references(String name) {
         return references.getOrDefault(name, 0);
+    }
+
+    /** The rows of each VALUES with a cell that may fail. */
+    List<LocalChain> fallibleValues() {
+        return sources.stream()
+                .map(rows -> new LocalChain(rows, false))
+                .filter(LocalChain::cellsMayFail)
+                .toList();
     }
 
     Plan asWritten(Plan plan) {

@@ -4,6 +4,7 @@ import static dev.minilake.sql.DataType.BOOLEAN;
 
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.Hint;
 import dev.minilake.internal.sql.ast.QueryBody;
 import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.ast.SortItem;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,7 @@ final class Selects {
     }
 
     static From filtered(Surroundings context, QueryBody.Select select) {
+        select.hints().forEach(new Hints(context)::checkTables);
         Relation relation = select.from();
         From input =
                 relation == null ? new From(new Plan.OneRow(), Scope.EMPTY) : new Relations(context).relation(relation);
@@ -84,7 +87,8 @@ final class Selects {
         Expr qualify = qualify();
         aggregated |= hasAggregates(steps, list);
         List<SortKey> order = select.distinct() ? List.of() : order(orderBy, aggregated);
-        List<Expr.Column> shuffle = select.distinct() ? List.of() : shuffle(distributeBy, aggregated);
+        List<Expr> spread = select.distinct() ? List.of() : shuffleKeys(distributeBy, aggregated);
+        List<Expr.Column> shuffle = steps.defineShuffle(spread);
         checkCorrelations(aggregated);
         steps.timeWindows().mergeSessions(keys.stream().map(Argument::expr).toList());
 
@@ -95,6 +99,8 @@ final class Selects {
                     context, new From(steps.plan(), from.scope()), keys, groupBy == null ? null : groupBy.sets());
             UnaryOperator<Expr> inline = steps.inliner();
             UnaryOperator<Expr> rewrite = expr -> aggregation.rewrite(expr, inline);
+            // A key that cannot fail is never computed, but must be grouped all the same.
+            spread.forEach(key -> aggregation.rewrite(key, inline));
             steps.redefineAll(rewrite);
             having = having == null ? null : rewrite.apply(having);
             generators = generators.stream()
@@ -113,6 +119,11 @@ final class Selects {
             steps.filter(qualify);
         }
         AnalyzedQuery result = finish(shuffle, order);
+        for (Hint hint : select.hints()) {
+            if (select.distinct() || !hint.reachesBack()) {
+                new Hints(context).keys(hint, context.expressions(result.scope())::resolve);
+            }
+        }
         return select.distinct() ? new Queries(context).sorted(result, distributeBy, orderBy) : result;
     }
 
@@ -261,16 +272,20 @@ final class Selects {
         return new Expressions(context, names.with(outputs, Names.Lookup.NONE));
     }
 
-    private List<Expr.Column> shuffle(List<Expression> distributeBy, boolean aggregated) {
-        List<Expr> keys = distributeBy.stream()
-                .map(key -> sortExpression(ofKeys(), key, aggregated).expr())
+    private List<Expr> shuffleKeys(List<Expression> distributeBy, boolean aggregated) {
+        Function<Expression, Argument> resolve = key -> sortExpression(ofKeys(), key, aggregated);
+        List<Expr> keys = Stream.concat(
+                        distributeBy.stream().map(resolve).map(Argument::expr),
+                        select.hints().stream()
+                                .filter(Hint::reachesBack)
+                                .flatMap(hint -> new Hints(context).keys(hint, resolve).stream()))
                 .toList();
         if (keys.stream().anyMatch(key -> key.contains(Expr.Aggregate.class))) {
             throw SqlError.of(
                     "UNSUPPORTED_EXPR_FOR_OPERATOR",
                     "DISTRIBUTE BY and CLUSTER BY cannot have an aggregate. Select it, and use its alias.");
         }
-        return steps.defineShuffle(keys);
+        return keys;
     }
 
     /** Keys that are columns of the plan. */
@@ -308,6 +323,12 @@ final class Selects {
         Correlations.refuseOuter(context, key.expr(), "ORDER BY");
         if (key.expr().contains(Expr.Generator.class)) {
             throw Expressions.misplacedGenerator(key).at(node.position());
+        } else if (key.expr().contains(Expr.Window.class)) {
+            throw SqlError.of(
+                            "UNSUPPORTED_EXPR_FOR_OPERATOR",
+                            "Cannot sort or partition by the window function \"%s\". Select it, and use its alias.",
+                            key.text())
+                    .at(node.position());
         } else if (!aggregated && key.expr().contains(Expr.Aggregate.class)) {
             throw SqlError.of(
                             "UNSUPPORTED_EXPR_FOR_OPERATOR",

@@ -42,6 +42,9 @@ public sealed interface FrameStep extends Relation {
     /** The same rows, for which the keys of a shuffle are computed. */
     record Shuffled(Relation input, List<Expression> keys) implements FrameStep {}
 
+    /** The same rows, for which a hint is checked. */
+    record Hinted(Relation input, Hint hint) implements FrameStep {}
+
     /** The first row for each value of the named columns, or with none of all columns. */
     record Deduplicated(Relation input, List<String> keys) implements FrameStep {}
 

@@ -10,10 +10,7 @@ public sealed interface QueryBody
         permits Query, QueryBody.Select, QueryBody.SetOperation, QueryBody.Values, QueryBody.Metrics, QueryBody.Frame {
     Position position();
 
-    /**
-     * One SELECT. Tables separated by commas are cross joins; {@code windows} is keyed by lower-case name. Of its hints
-     * only {@code repartitioned} is left, which says that one is about partitions.
-     */
+    /** One SELECT. Tables separated by commas are cross joins; {@code windows} is keyed by lower-case name. */
     record Select(
             boolean distinct,
             List<Expression> items,
@@ -23,11 +20,15 @@ public sealed interface QueryBody
             @Nullable Expression having,
             Map<String, Window> windows,
             @Nullable Expression qualify,
-            boolean repartitioned,
+            List<Hint> hints,
             Position position)
             implements QueryBody {
         public static Select of(List<Expression> items, @Nullable Relation from, Position position) {
-            return new Select(false, items, from, null, null, null, Map.of(), null, false, position);
+            return new Select(false, items, from, null, null, null, Map.of(), null, List.of(), position);
+        }
+
+        public boolean repartitioned() {
+            return hints.stream().anyMatch(Hint::isAboutPartitions);
         }
     }
 

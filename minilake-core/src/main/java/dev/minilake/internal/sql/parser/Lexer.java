@@ -29,6 +29,7 @@ final class Lexer {
     private int line = 1;
     private int lineStart;
     private int counted;
+    private boolean inHint;
 
     private Lexer(String text) {
         this.text = text;
@@ -53,7 +54,7 @@ final class Lexer {
                 while (at < text.length() && text.charAt(at) != '\n' && text.charAt(at) != '\r') {
                     at += text.startsWith("\\\n", at) ? 2 : 1;
                 }
-            } else if (text.startsWith("/*", at)) {
+            } else if (text.startsWith("/*", at) && !text.startsWith("/*+", at)) {
                 skipComment();
             } else {
                 return true;
@@ -72,7 +73,7 @@ final class Lexer {
                                 "Found an unclosed bracketed comment. Please, append */ at the end of the comment.")
                         .at(position(start));
             }
-            boolean opens = text.startsWith("/*", at) && (open == 0 || !text.startsWith("/*+", at));
+            boolean opens = text.startsWith("/*", at) && !text.startsWith("/*+", at);
             int change = opens ? 1 : text.startsWith("*/", at) ? -1 : 0;
             open += change;
             at += change == 0 ? 1 : 2;
@@ -98,7 +99,10 @@ final class Lexer {
 
     private void readSymbol(char first) {
         String symbol = String.valueOf(first);
-        if (LONG_SYMBOL_STARTS.indexOf(first) >= 0) {
+        if (text.startsWith(inHint ? "*/" : "/*+", at)) {
+            symbol = inHint ? "*/" : "/*+";
+            inHint = !inHint;
+        } else if (LONG_SYMBOL_STARTS.indexOf(first) >= 0) {
             symbol = LONG_SYMBOLS.stream()
                     .filter(candidate -> text.startsWith(candidate, at))
                     .findFirst()

@@ -110,7 +110,7 @@ final class PipeParser extends Grammar {
                 null,
                 select.windows(),
                 null,
-                select.repartitioned(),
+                select.hints(),
                 select.position());
     }
 
@@ -170,7 +170,7 @@ final class PipeParser extends Grammar {
                         && result.body() instanceof Select select
                         && select.from() != null
                         && !select.distinct()
-                        && !select.repartitioned()
+                        && select.hints().isEmpty()
                         && select.groupBy() == null
                         && select.having() == null
                         && select.qualify() == null
@@ -210,6 +210,6 @@ final class PipeParser extends Grammar {
 
     private static Select select(
             List<Expression> items, Relation from, @Nullable Expression where, QueryBody.@Nullable GroupBy groupBy) {
-        return new Select(false, items, from, where, groupBy, null, Map.of(), null, false, from.position());
+        return new Select(false, items, from, where, groupBy, null, Map.of(), null, List.of(), from.position());
     }
 }

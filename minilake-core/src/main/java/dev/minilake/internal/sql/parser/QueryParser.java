@@ -3,6 +3,7 @@ package dev.minilake.internal.sql.parser;
 import dev.minilake.internal.base.error.Position;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.sql.ast.Expression;
+import dev.minilake.internal.sql.ast.Hint;
 import dev.minilake.internal.sql.ast.Query;
 import dev.minilake.internal.sql.ast.QueryBody;
 import dev.minilake.internal.sql.ast.QueryBody.Select;
@@ -79,7 +80,7 @@ final class QueryParser extends Grammar {
                     select.having(),
                     windows(),
                     select.qualify(),
-                    select.repartitioned(),
+                    select.hints(),
                     select.position());
         }
         Expression limit = in.accept("LIMIT", "ALL") ? null : expressionAfter("LIMIT");
@@ -141,7 +142,7 @@ final class QueryParser extends Grammar {
         if (in.at("TRANSFORM", "(") && in.peek(in.afterParentheses(1)).is("USING")) {
             throw unsupported("TRANSFORM with a script");
         }
-        boolean repartitioned = Hints.repartition(in.blanksBefore());
+        List<Hint> hints = hints();
         boolean quantified =
                 in.atAny("DISTINCT", "ALL") && !in.closesAt(1) && !in.peek(1).is("FROM");
         boolean distinct = quantified && in.next().is("DISTINCT");
@@ -157,7 +158,25 @@ final class QueryParser extends Grammar {
         Map<String, Window> windows = windows();
         Expression qualify = expressionAfter("QUALIFY");
         windows = windows.isEmpty() ? windows() : windows;
-        return new Select(distinct, items, from, where, groupBy, having, windows, qualify, repartitioned, position);
+        return new Select(distinct, items, from, where, groupBy, having, windows, qualify, hints, position);
+    }
+
+    private List<Hint> hints() {
+        List<Hint> hints = new ArrayList<>();
+        while (in.accept("/*+")) {
+            hints.add(hint());
+            while (!in.accept("*/")) {
+                in.accept(",");
+                hints.add(hint());
+            }
+        }
+        return hints;
+    }
+
+    private Hint hint() {
+        return new Hint(
+                identifier(),
+                in.at("(") ? parenthesizedList(() -> in.nested(new PrimaryParser(in)::withSuffixes)) : List.of());
     }
 
     private static Relation oneRow(Position position) {
@@ -243,7 +262,10 @@ final class QueryParser extends Grammar {
                 distributeBy.addAll(list(this::expression));
             }
             if (in.accept("SORT", "BY")) {
+                boolean all = in.peek().text().equalsIgnoreCase("all");
                 order = list(expressions::sortItem);
+                // Here ALL is just a name, as it is in ORDER BY when it does not stand alone.
+                order = all && order.size() == 1 ? List.of(order.get(0), order.get(0)) : order;
             }
         }
         if (in.atAny("CLUSTER", "DISTRIBUTE", "SORT") && in.peek(1).is("BY")) {

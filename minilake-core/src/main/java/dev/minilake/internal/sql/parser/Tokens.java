@@ -146,7 +146,7 @@ final class Tokens {
     /** Whether the word that far ahead begins a query, and is not a name spelled like one. */
     boolean startsQuery(int ahead) {
         Token after = peek(ahead + 1);
-        boolean operand = after.type() != Token.Type.SYMBOL || "(*-+~!:?".contains(after.key());
+        boolean operand = after.type() != Token.Type.SYMBOL || "(*-+~!:?".contains(after.key()) || after.is("/*+");
         return QUERY_STARTS.contains(peek(ahead).key()) && operand && !endsAt(ahead + 1);
     }
 
@@ -200,11 +200,6 @@ final class Tokens {
     /** The user's text from the start of {@code first} to the end of the last token read. */
     String textSince(Token first) {
         return text.substring(first.start(), Math.max(first.start(), peek(-1).end()));
-    }
-
-    /** The white space and comments before the next token. */
-    String blanksBefore() {
-        return text.substring(peek(-1).end(), peek().start());
     }
 
     SqlError unexpected() {

@@ -3,6 +3,7 @@ package dev.minilake.internal.statement.context;
 import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.engine.Operation;
 import dev.minilake.internal.engine.duckdb.DuckRows;
+import dev.minilake.internal.sql.analyzer.Analyzer;
 import dev.minilake.internal.sql.analyzer.LocalChain;
 import dev.minilake.internal.sql.analyzer.LocalChain.Compute;
 import dev.minilake.internal.sql.analyzer.LocalChain.Keep;
@@ -22,7 +23,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Computes a {@link LocalChain} only to fail where Spark does. The query then runs as it would have. */
-final class LocalChecks {
+public final class LocalChecks {
     private static final String FAILED_CELL = "INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION";
     private static final int MOST_STEPS_EXPLAINED = 100;
     private static final int MOST_ROWS_SEARCHED = 1 << 24;
@@ -31,6 +32,11 @@ final class LocalChecks {
 
     LocalChecks(Operation operation) {
         this.operation = operation;
+    }
+
+    /** Fails on a cell of VALUES, for a query that is only analyzed. */
+    public static void computeValues(StatementContext context, Analyzer analyzer) {
+        analyzer.fallibleValues().forEach(new LocalChecks(context.operation())::compute);
     }
 
     void check(LocalChain chain) {

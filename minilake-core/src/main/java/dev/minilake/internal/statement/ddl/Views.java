@@ -18,6 +18,7 @@ import dev.minilake.internal.sql.ast.TableStatement;
 import dev.minilake.internal.sql.parser.SqlParser;
 import dev.minilake.internal.statement.context.FrameView;
 import dev.minilake.internal.statement.context.GlobalViews;
+import dev.minilake.internal.statement.context.LocalChecks;
 import dev.minilake.internal.statement.context.Lookup;
 import dev.minilake.internal.statement.context.StatementContext;
 import dev.minilake.internal.statement.context.ViewSchemas;
@@ -143,6 +144,7 @@ public final class Views {
         return Lookup.define(context, draft, home -> {
             Analyzer analyzer = new Analyzer(home);
             List<Field> found = analyzer.query(query.tree()).columns();
+            LocalChecks.computeValues(context, analyzer);
             if (names.isEmpty() && needsAliases) {
                 found.forEach(column -> requireAlias(analyzer, draft, column));
             }

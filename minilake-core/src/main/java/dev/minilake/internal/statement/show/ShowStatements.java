@@ -12,6 +12,7 @@ import dev.minilake.internal.catalog.NamePattern;
 import dev.minilake.internal.catalog.ObjectName;
 import dev.minilake.internal.catalog.TableColumn;
 import dev.minilake.internal.engine.duckdb.DuckRows;
+import dev.minilake.internal.sql.analyzer.AnalyzedQuery;
 import dev.minilake.internal.sql.analyzer.Analyzer;
 import dev.minilake.internal.sql.analyzer.From;
 import dev.minilake.internal.sql.ast.Expression;
@@ -29,6 +30,7 @@ import dev.minilake.internal.statement.context.FileReads;
 import dev.minilake.internal.statement.context.GlobalViews;
 import dev.minilake.internal.statement.context.InformationSchema;
 import dev.minilake.internal.statement.context.Listing;
+import dev.minilake.internal.statement.context.LocalChecks;
 import dev.minilake.internal.statement.context.Lookup;
 import dev.minilake.internal.statement.context.Procedure;
 import dev.minilake.internal.statement.context.StatementContext;
@@ -124,8 +126,10 @@ public final class ShowStatements {
         } else if (statement instanceof ShowStatement.Describe describe) {
             return ObjectDescriptions.of(context, describe);
         } else if (statement instanceof ShowStatement.DescribeQuery describe) {
-            Analyzer analyzer = context.analyzer();
-            return TableDescription.columns(analyzer.describe(analyzer.query(describe.query())));
+Analyzer analyzer = context.analyzer();
+AnalyzedQuery query = analyzer.query(describe.query());
+LocalChecks.computeValues(context, analyzer);
+return TableDescription.columns(analyzer.describe(query));
         }
         return ofTable(statement);
     }

@@ -35,7 +35,7 @@ class SqlParserTest {
             SELECT substr(a FROM 1 FOR 2), extract(year FROM a) # SELECT substring(a, 1, 2), extract('year', a)
             SELECT 'a' "b", r'\\n', '\\u0041\\101' # SELECT 'ab', '\\\\n', 'AA'
             SELECT INTERVAL 1 DAY 2 HOURS # SELECT INTERVAL '1 02' DAY TO HOUR
-            SELECT 1 /* a /* b */ c */ -- d # SELECT /*+ HINT(x) */ 1;;
+            SELECT 1 /* a /* b */ c */ -- d # SELECT /* /*+ x */ 1;;
             SELECT 1 limit, 2 order, 3 from FROM t # SELECT 1 AS `limit`, 2 AS `order`, 3 AS `from` FROM t
             SELECT ((SELECT 1) + 1) # SELECT (SELECT 1) + 1
             SELECT * FROM a, b JOIN c # SELECT * FROM (a CROSS JOIN b) INNER JOIN c

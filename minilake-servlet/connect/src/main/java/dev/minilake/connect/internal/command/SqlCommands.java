@@ -10,8 +10,10 @@ import dev.minilake.connect.proto.Base.ExecutePlanResponse;
 import dev.minilake.connect.proto.Commands;
 import dev.minilake.connect.proto.Relations;
 import dev.minilake.internal.base.error.SqlError;
+import dev.minilake.internal.sql.analyzer.AnalyzedFrame;
 import dev.minilake.internal.sql.ast.Statement;
 import dev.minilake.internal.statement.Dispatcher;
+import dev.minilake.internal.statement.context.LocalChecks;
 import dev.minilake.internal.statement.session.Cursor;
 
 /** {@code spark.sql}. A query is only checked, and runs when its DataFrame does. Any other statement runs at once. */
@@ -31,7 +33,11 @@ final class SqlCommands {
         try {
             statement = text.parse(session);
             if (statement instanceof Statement.Select) {
-                session.statements().inspect(context -> new Decoder(context, session, null).analyze(plan));
+                session.statements().inspect(context -> {
+                    AnalyzedFrame frame = new Decoder(context, session, null).analyze(plan);
+                    LocalChecks.computeValues(context, context.analyzer());
+                    return frame;
+                });
                 answer(plan);
                 return;
             }

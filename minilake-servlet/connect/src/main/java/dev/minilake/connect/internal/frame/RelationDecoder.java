@@ -8,6 +8,7 @@ import dev.minilake.internal.sql.analyzer.Dependent;
 import dev.minilake.internal.sql.ast.Expression;
 import dev.minilake.internal.sql.ast.FrameExpression;
 import dev.minilake.internal.sql.ast.FrameStep;
+import dev.minilake.internal.sql.ast.Hint;
 import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.ast.SortItem;
 import dev.minilake.internal.statement.stream.plan.StreamSteps;
@@ -84,7 +85,12 @@ final class RelationDecoder {
                         plan.getWithWatermark().getDelayThreshold());
             case SUBQUERY_ALIAS ->
                 new Relation.Aliased(input(plan), plan.getSubqueryAlias().getAlias(), List.of(), Position.NONE);
-            case HINT -> Repartitions.hinted(input(plan), plan.getHint());
+            case HINT ->
+                new FrameStep.Hinted(
+                        input(plan),
+                        new Hint(
+                                plan.getHint().getName(),
+                                decoder.expressions(plan.getHint().getParametersList())));
             case REPARTITION -> Repartitions.byCount(input(plan), plan.getRepartition());
             case REPARTITION_BY_EXPRESSION ->
                 Repartitions.byKeys(decoder, input(plan), plan.getRepartitionByExpression());

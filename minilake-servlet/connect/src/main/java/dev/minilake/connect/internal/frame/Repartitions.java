@@ -16,7 +16,8 @@ final class Repartitions {
     private Repartitions() {}
 
     /** Rows are dealt out in turn, and {@code coalesce} joins neighbouring partitions. */
-    static Relation byCount(Relation input, Relations.Repartition plan) {
+    static Relation byCount(Relation rows, Relations.Repartition plan) {
+        Relation input = plan.getShuffle() ? new FrameStep.Shuffled(rows, List.of()) : rows;
         int count = positive(plan.getNumPartitions());
         if (count == 1) {
             return new FrameStep.Repartitioned(input, null);
@@ -51,13 +52,6 @@ final class Repartitions {
                     ? modulo(rows, hash, count)
                     : new FrameStep.Repartitioned(rows, count > 1 ? Trees.literal(null, DataType.INT) : null);
         });
-    }
-
-    /** A hint changes nothing, except that one about partitions takes local rows away from the driver. */
-    static Relation hinted(Relation input, Relations.Hint hint) {
-        return hint.getName().matches("(?i)coalesce|rebalance|repartition(_by_range)?")
-                ? Dependent.on(input, AnalyzedFrame::distributed)
-                : input;
     }
 
     /** The number of partitions that the plan last asked for, or 1. */
