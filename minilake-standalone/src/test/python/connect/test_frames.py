@@ -71,7 +71,8 @@ def test_partitions_that_a_step_has_lost_are_not_made_up(spark):
     two = spark.range(0, 4, 1, 2)
     two.createTempView("two")
     ranged = spark.range(4).repartitionByRange(2, "id")
-    for lost in (two.union(two), two.join(spark.range(4), "id"), spark.table("two"), ranged):
+    hinted = (two.hint("repartition", 3), spark.sql("SELECT /*+ REPARTITION(2) */ 1"))
+    for lost in (two.union(two), two.join(spark.range(4), "id"), spark.table("two"), ranged, *hinted):
         with pytest.raises(PySparkException, match=r"does not support spark_partition_id"):
             lost.select(F.spark_partition_id()).collect()
         assert lost.coalesce(1).select(F.spark_partition_id()).distinct().collect() == [(0,)]

@@ -189,7 +189,14 @@ final class FrameSteps {
         if (hint.shuffles()) {
             FallibleKeys.overtake(context, input.from());
         }
-        return (hint.isAboutPartitions() ? input.distributed() : input).from();
+        if (!hint.isAboutPartitions()) {
+            return input.from();
+        }
+        boolean several = hints.asksForSeveral(hint) && (hint.shuffles() || context.analysis().spread);
+        return new Partitions(context)
+                .move(
+                        input.distributed().from(),
+                        several ? new Expression.Literal(null, DataType.INT, Position.NONE) : null);
     }
 
     private static Argument keyOf(Argument key) {

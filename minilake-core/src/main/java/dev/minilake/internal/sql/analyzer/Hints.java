@@ -49,6 +49,13 @@ final class Hints {
                 .toList();
     }
 
+    /** Whether a checked hint about partitions asks for more than one. */
+    boolean asksForSeveral(Hint hint) {
+        return !hint.arguments().isEmpty()
+                && constant(hint.arguments().get(0)) instanceof Number count
+                && count.intValue() > 1;
+    }
+
     private Expr key(Hint hint, Expression argument, Function<Expression, Argument> resolve) {
         Expression column = named(argument);
         if (column == null) {

@@ -39,7 +39,7 @@ final class Partitions {
         context.analysis().partitionReads++;
         if (partition == null && context.analysis().spread) {
             throw SqlError.unsupported(
-                    "spark_partition_id() after repartitionByRange, or after a join, union, cache or view"
+                    "spark_partition_id() after repartitionByRange or a hint, or after a join, union, cache or view"
                             + " of a frame with several partitions; call it before that step, or after repartition");
         }
     }

@@ -56,6 +56,10 @@ final class Queries {
         if (!query.distributeBy().isEmpty() || (body instanceof QueryBody.Select select && select.repartitioned())) {
             context.analysis().local.distribute(result.plan());
         }
+        if (body instanceof QueryBody.Select select && query.orderBy().isEmpty()) {
+            context.analysis().spread |= select.hints().stream()
+                    .anyMatch(hint -> hint.shuffles() && new Hints(context).asksForSeveral(hint));
+        }
         Expression limit = query.limit();
         Expression offset = query.offset();
         if (limit == null && offset == null) {

@@ -126,10 +126,10 @@ public final class ShowStatements {
         } else if (statement instanceof ShowStatement.Describe describe) {
             return ObjectDescriptions.of(context, describe);
         } else if (statement instanceof ShowStatement.DescribeQuery describe) {
-Analyzer analyzer = context.analyzer();
-AnalyzedQuery query = analyzer.query(describe.query());
-LocalChecks.computeValues(context, analyzer);
-return TableDescription.columns(analyzer.describe(query));
+            Analyzer analyzer = context.analyzer();
+            AnalyzedQuery query = analyzer.query(describe.query());
+            LocalChecks.computeValues(context, analyzer);
+            return TableDescription.columns(analyzer.describe(query));
         }
         return ofTable(statement);
     }
