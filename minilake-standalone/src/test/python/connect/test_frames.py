@@ -72,7 +72,7 @@ def test_partitions_that_a_step_has_lost_are_not_made_up(spark):
     two.createTempView("two")
     ranged = spark.range(4).repartitionByRange(2, "id")
     hinted = (two.hint("repartition", 3), spark.sql("SELECT /*+ REPARTITION(2) */ 1"))
-    for lost in (two.union(two), two.join(spark.range(4), "id"), spark.table("two"), ranged, *hinted):
+    for lost in (two.union(two), two.join(spark.range(4).limit(3), "id"), spark.table("two"), ranged, *hinted):
         with pytest.raises(PySparkException, match=r"does not support spark_partition_id"):
             lost.select(F.spark_partition_id()).collect()
         assert lost.coalesce(1).select(F.spark_partition_id()).distinct().collect() == [(0,)]
@@ -97,6 +97,9 @@ def test_comments_and_the_mark_of_a_window_last_through_files_and_tables(spark):
     assert described.collect() == [("last", "timestamp", "when")]
     with pytest.raises(PySparkException, match="not a correct window column"):
         spark.sql("SELECT window_time(named_struct('start', at, 'end', at)) FROM t").collect()
+    with pytest.raises(PySparkException, match="not a correct window column"):
+        spark.sql("SELECT (SELECT window_time(window)) FROM windows").collect()
+    assert spark.sql("SELECT (SELECT max(window_time(window)) FROM windows) FROM range(1)").collect() == [(None,)]
 
 
 def test_a_pivot_reads_no_column_outside_its_aggregates(spark):

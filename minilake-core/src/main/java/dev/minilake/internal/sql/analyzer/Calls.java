@@ -106,7 +106,7 @@ final class Calls {
         if (!TimeWindowColumns.hasMetadata(called)) {
             return Lineage.computed(bound);
         }
-        Doc metadata = TimeWindowColumns.metadata(called, arguments.get(0));
+        Doc metadata = TimeWindowColumns.metadata(context, called, arguments.get(0));
         if (select != null && TimeWindowColumns.isWindow(called)) {
             return select.timeWindows().column(called, bound, metadata);
         }
@@ -172,8 +172,7 @@ final class Calls {
                 && written.get(0) instanceof Expression.Star star
                 && !node.distinct()
                 // Spark's parser makes count(*) into count(1), but a DataFrame's star is left to the analyzer.
-                && !(resolver.names().last() == Pivots.WITHOUT_STARS
-                        && star.position().line() == Position.NONE.line())) {
+                && !(resolver.names().starless() != null && star.position().line() == Position.NONE.line())) {
             if (!star.qualifier().isEmpty()) {
                 throw SqlError.of(
                         "INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT",

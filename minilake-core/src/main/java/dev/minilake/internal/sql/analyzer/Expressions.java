@@ -49,6 +49,11 @@ final class Expressions {
         return names;
     }
 
+    /** For a clause in which Spark expands no star, not even among the arguments of a function. */
+    Expressions withoutStars(String clause) {
+        return new Expressions(context, names.withoutStars(clause));
+    }
+
     Argument resolve(Expression node) {
         return context.analysis().nested(node.position(), () -> dispatch(node));
     }
@@ -57,13 +62,14 @@ final class Expressions {
     List<Argument> resolveAll(List<Expression> nodes) {
         List<Argument> resolved = new ArrayList<>();
         for (Expression node : nodes) {
-            if (names.last() == Pivots.WITHOUT_STARS
+            if (names.starless() != null
                     && (node instanceof Expression.Star
                             || node instanceof FrameExpression.ColumnsOf
                             || node instanceof FrameExpression.ColumnsLike)) {
                 throw SqlError.of(
                         "INVALID_USAGE_OF_STAR_OR_REGEX",
-                        "Invalid usage of '*' in Pivot. To count rows, use count() or count(lit(1)).");
+                        "Invalid usage of '*' in %s. Name the columns, or count rows with count(lit(1)).",
+                        names.starless());
             } else if (node instanceof Expression.Star star) {
                 resolved.addAll(
                         context.analysis().nested(star.position(), () -> new Stars(context, names).expand(star)));

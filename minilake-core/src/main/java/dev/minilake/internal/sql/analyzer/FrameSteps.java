@@ -52,7 +52,8 @@ final class FrameSteps {
         } else if (node instanceof FrameStep.Filtered filtered) {
             return filter(input(filtered.input()), filtered.condition());
         } else if (node instanceof FrameStep.Sorted sorted) {
-            return sort(input(sorted.input()), sorted.keys());
+            From rows = sort(input(sorted.input()), sorted.keys());
+            return sorted.global() ? new Partitions(context).move(rows, null) : rows;
         } else if (node instanceof FrameStep.Sliced sliced) {
             return slice(input(sliced.input()), sliced.limit(), sliced.offset());
         } else if (node instanceof FrameStep.Repartitioned moved) {
@@ -83,7 +84,13 @@ final class FrameSteps {
     }
 
     AnalyzedFrame frame(Relation node) {
-        return new AnalyzedFrame(context, input(node));
+        // One side of a join or a union neither has nor gathers the partitions of the other.
+        Analysis analysis = context.analysis();
+        boolean others = analysis.spread;
+        analysis.spread = false;
+        From rows = input(node);
+        analysis.spread |= others;
+        return new AnalyzedFrame(context, rows);
     }
 
     /** A view of a DataFrame has the columns that it was made with, and they are no longer the frame's own. */
@@ -142,7 +149,8 @@ final class FrameSteps {
     private From sort(From input, List<SortItem> items) {
         SelectPlan steps = new SelectPlan(context, input.plan());
         Expressions expressions = new Expressions(
-                context, LeftOut.reachingBack(context, input.scope()).in(steps));
+                        context, LeftOut.reachingBack(context, input.scope()).in(steps))
+                .withoutStars("a sort");
         List<SortKey> keys = new ArrayList<>();
         for (SortItem item : items) {
             Expression node = item.expression();
@@ -162,15 +170,15 @@ final class FrameSteps {
         }
         steps.separateWindows();
         steps.computeInputsOf(keys.stream().map(SortKey::expr).toList());
-        return new Partitions(context)
-                .move(new From(keys.isEmpty() ? steps.plan() : new Plan.Sort(steps.plan(), keys), input.scope()), null);
+        return new From(keys.isEmpty() ? steps.plan() : new Plan.Sort(steps.plan(), keys), input.scope());
     }
 
     private From shuffle(From input, List<Expression> keys) {
         FallibleKeys.overtake(context, input);
         SelectPlan steps = new SelectPlan(context, input.plan());
         Expressions expressions = new Expressions(
-                context, LeftOut.reachingBack(context, input.scope()).in(steps));
+                        context, LeftOut.reachingBack(context, input.scope()).in(steps))
+                .withoutStars("a repartition");
         steps.shuffle(
                 keys.stream().map(key -> keyOf(expressions.resolve(key)).expr()).toList());
         return new From(steps.plan(), input.scope());

@@ -64,7 +64,8 @@ final class Joins {
         }
         Scope both = Scope.concat(left.scope(), right.scope());
         Expression on = node.on();
-        Expr condition = on == null ? null : context.expressions(both).condition(on, "ON");
+        Expr condition =
+                on == null ? null : context.expressions(both).withoutStars("ON").condition(on, "ON");
         if (condition != null && Exprs.isRandom(condition)) {
             throw SqlError.of(
                     "INVALID_NON_DETERMINISTIC_EXPRESSIONS", "The condition of a join must be deterministic.");

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param variables the parameters of enclosing lambdas, innermost first
  * @param windows the WINDOW clause
  * @param select where the enclosing SELECT computes things, if it may aggregate here
+ * @param starless the name of the clause, if it is one in which Spark expands no star
  */
 record Names(
         Surroundings context,
@@ -26,7 +27,8 @@ record Names(
         Lookup last,
         List<Map.Entry<String, Expr.Variable>> variables,
         Map<String, Window> windows,
-        @Nullable SelectPlan select) {
+        @Nullable SelectPlan select,
+        @Nullable String starless) {
     private static final Set<String> BARE_FUNCTIONS =
             Set.of("current_date", "current_timestamp", "current_user", "user", "session_user", "grouping__id");
 
@@ -58,15 +60,19 @@ record Names(
     }
 
     static Names of(Surroundings context, Scope scope) {
-        return new Names(context, scope, Lookup.NONE, Lookup.NONE, List.of(), Map.of(), null);
+        return new Names(context, scope, Lookup.NONE, Lookup.NONE, List.of(), Map.of(), null, null);
     }
 
     Names with(Lookup before, Lookup after) {
-        return new Names(context, scope, before, after, variables, windows, select);
+        return new Names(context, scope, before, after, variables, windows, select, starless);
     }
 
     Names in(SelectPlan enclosing) {
-        return new Names(context, scope, first, last, variables, windows, enclosing);
+        return new Names(context, scope, first, last, variables, windows, enclosing, starless);
+    }
+
+    Names withoutStars(String clause) {
+        return new Names(context, scope, first, last, variables, windows, select, clause);
     }
 
     Names withVariables(List<Map.Entry<String, Expr.Variable>> inner) {
@@ -77,7 +83,8 @@ record Names(
                 last,
                 Stream.concat(inner.stream(), variables.stream()).toList(),
                 windows,
-                select);
+                select,
+                starless);
     }
 
     /** For the arguments of an aggregate or a window. */

@@ -18,6 +18,7 @@ import dev.minilake.internal.sql.types.Coercion;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -29,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** PIVOT and UNPIVOT. Columns that the clause does not read are kept. */
 final class Pivots {
-    /** Marks the names of a pivot's keys and aggregates, where Spark expands no star. */
-    static final Names.Lookup WITHOUT_STARS = name -> null;
 
     private final Surroundings context;
     private final From input;
@@ -44,16 +43,17 @@ final class Pivots {
 
     /** Without keys, it groups by the columns that it does not read. */
     From pivot(Relation.Pivot node, @Nullable List<Expression> writtenKeys) {
-        Expressions starless = new Expressions(context, expressions.names().with(Names.Lookup.NONE, WITHOUT_STARS));
+        Expressions starless = expressions.withoutStars("PIVOT");
         List<Argument> aggregates = starless.resolveAll(node.aggregates());
         List<Argument> columns = expressions.resolveAll(node.columns());
         for (Argument aggregate : aggregates) {
             Expr outside =
                     aggregate.expr().rewrite(part -> part instanceof Expr.Aggregate ? Exprs.nullOf(part.type()) : null);
-            if (!aggregate.expr().contains(Expr.Aggregate.class) || outside.contains(Expr.Column.class)) {
+            if (outside.contains(part ->
+                    part instanceof Expr.Column || part instanceof Expr.Window || part instanceof Expr.Generator)) {
                 throw SqlError.of(
                         "UNSUPPORTED_EXPR_FOR_OPERATOR",
-                        "PIVOT needs an aggregate with no column outside it, and \"%s\" is none.",
+                        "PIVOT needs a constant, or an aggregate with no column outside it, and \"%s\" is neither.",
                         aggregate.text());
             }
         }
@@ -84,9 +84,14 @@ final class Pivots {
         // the aggregates of every row.
         boolean nullWhenEmpty = aggregates.stream()
                 .allMatch(each -> Types.isNumeric(each.type()) || each.type().equals(BOOLEAN));
+        Set<Expr.Literal> seen = new HashSet<>();
         for (Expression written : node.values()) {
             Argument value = expressions.resolve(written);
             Expr.Literal constant = pivotValue(value, subject.type());
+            if (!seen.add(constant) && nullWhenEmpty) {
+                // That plan keeps one cell for each distinct value, and reads one for each written value.
+                throw SqlError.of("INVALID_ARRAY_INDEX", "The pivot value \"%s\" is given twice.", value.text());
+            }
             // That plan looks a value up in a hash table, where NaN never finds itself.
             boolean lost =
                     nullWhenEmpty && constant.value() instanceof Number number && Double.isNaN(number.doubleValue());

@@ -127,7 +127,7 @@ final class Queries {
         List<Argument> columns = scope.columns().stream()
                 .map(entry -> new Argument(entry.column(), entry.name()))
                 .toList();
-        Expressions expressions = context.expressions(scope);
+        Expressions expressions = context.expressions(scope).withoutStars("ORDER BY or DISTRIBUTE BY");
         SelectPlan steps = new SelectPlan(context, input.plan());
         steps.shuffle(distributeBy.stream()
                 .map(key -> expressions.scalar(key, "DISTRIBUTE BY").expr())

@@ -253,7 +253,8 @@ final class Relations {
 
     private From lateralView(Relation.LateralView node) {
         From input = relation(node.input());
-        Expr.Generator generator = generator(context.expressions(input.scope()), node.generator());
+        Expr.Generator generator =
+                generator(context.expressions(input.scope()).withoutStars("LATERAL VIEW"), node.generator());
         Correlations.checkIndependent(generator, "a generator");
         Correlations.refuseOuter(context, generator, "LATERAL VIEW");
         String alias = node.alias();

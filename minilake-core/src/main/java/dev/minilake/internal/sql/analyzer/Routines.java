@@ -131,7 +131,8 @@ final class Routines {
                 lookup,
                 unnamed,
                 Map.of(),
-                caller.names().select());
+                caller.names().select(),
+                null);
     }
 
     private List<Argument> arguments(Environment.Routine routine, List<Expression> written) {

@@ -42,7 +42,7 @@ final class Selects {
         QueryBody.GroupBy groupBy = select.groupBy();
         this.from = groupBy == null ? input : Aggregation.beforeSets(context, withTimeWindow(input, groupBy), groupBy);
         this.names = new Names(
-                context, from.scope(), Names.Lookup.NONE, Names.Lookup.NONE, List.of(), select.windows(), steps);
+                context, from.scope(), Names.Lookup.NONE, Names.Lookup.NONE, List.of(), select.windows(), steps, null);
         this.list = new SelectList(names, steps, select.items());
     }
 
@@ -67,7 +67,8 @@ final class Selects {
                     && TimeWindowColumns.isWindow(
                             String.join(".", call.name().parts()).toLowerCase(Locale.ROOT))) {
                 Argument window = new Expressions(
-                                context, Names.of(context, input.scope()).in(steps))
+                                context,
+                                Names.of(context, input.scope()).in(steps).withoutStars("GROUP BY"))
                         .resolve(call);
                 Scope added = Scope.of(List.of(), List.of(window.columnName()), List.of((Expr.Column) window.expr()));
                 // In a window over windows, the name stays with the input's.
@@ -167,12 +168,19 @@ final class Selects {
             return column != null ? List.of(column) : itemsWithoutAggregates();
         }
         Expressions expressions = new Expressions(context, names.with(Names.Lookup.NONE, name -> {
-            List<SelectList.Item> found = name.size() == 1 ? list.named(name.get(0)) : List.of();
-            return found.isEmpty() ? null : found.get(0).value();
-        }));
+                    List<SelectList.Item> found = name.size() == 1 ? list.named(name.get(0)) : List.of();
+                    return found.isEmpty() ? null : found.get(0).value();
+                }))
+                .withoutStars("GROUP BY");
         List<Argument> keys = new ArrayList<>();
         for (Expression node : groupBy.keys()) {
             SelectList.Item numbered = list.atPosition(node, "GROUP BY");
+            if (numbered != null && select.items().stream().anyMatch(Expression.Star.class::isInstance)) {
+                throw SqlError.of(
+                                "STAR_GROUP_BY_POS",
+                                "GROUP BY cannot take a position in a select list that has a star.")
+                        .at(node.position());
+            }
             Argument key = numbered != null ? numbered.value() : expressions.resolve(node);
             Expr value = steps.inline(key.expr());
             if (value.contains(Expr.Aggregate.class) || value.contains(Expr.Window.class)) {
@@ -230,6 +238,7 @@ final class Selects {
         };
         Argument condition = new Expressions(
                         context, names.with(new Names.Switching(aliases, Names.Lookup.NONE, aliases), list::find))
+                .withoutStars("HAVING")
                 .resolve(node);
         if (steps.inline(condition.expr()).contains(Expr.Window.class)) {
             throw SqlError.of(
@@ -269,7 +278,8 @@ final class Selects {
             Scope.Match column = count == 0 ? null : unambiguous(name);
             return column != null && (count > 1 || column.parts() > 1) ? null : list.find(name);
         };
-        return new Expressions(context, names.with(outputs, Names.Lookup.NONE));
+        return new Expressions(context, names.with(outputs, Names.Lookup.NONE))
+                .withoutStars("ORDER BY or DISTRIBUTE BY");
     }
 
     private List<Expr> shuffleKeys(List<Expression> distributeBy, boolean aggregated) {

@@ -42,9 +42,11 @@ final class TimeWindowColumns {
         return isWindow(function) || "window_time".equals(function);
     }
 
-    /** That of the column of times, with Spark's mark on a window. */
-    static Doc metadata(String function, Argument time) {
-        Doc own = time.expr() instanceof Expr.Column && time.metadata() != null ? time.metadata() : Doc.EMPTY;
+    /** That of the column of times, with Spark's mark on a window. An outer query's column has none. */
+    static Doc metadata(Surroundings context, String function, Argument time) {
+        Outer outer = context.outer();
+        boolean local = outer == null || !outer.owns(time.expr());
+        Doc own = local && time.expr() instanceof Expr.Column && time.metadata() != null ? time.metadata() : Doc.EMPTY;
         if (time.type().kind() == DataType.Kind.STRUCT
                 && own.get(WINDOW_MARK) == null
                 && own.get(SESSION_MARK) == null) {

@@ -82,7 +82,8 @@ final class Windows {
 
     /** {@code ordered} is for the functions that exist only over a window, and need its order. */
     Argument apply(Argument function, String name, boolean ordered) {
-        List<Argument> partition = expressions.resolveAll(window.partitionBy()).stream()
+        List<Argument> partition = window.partitionBy().stream()
+                .map(expressions::resolve)
                 .map(this::key)
                 .toList();
         StringJoiner text = new StringJoiner(" ", " OVER (", ")");

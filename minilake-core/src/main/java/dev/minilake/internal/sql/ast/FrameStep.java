@@ -29,7 +29,12 @@ public sealed interface FrameStep extends Relation {
     /** The condition may read columns that earlier steps have left out, and so may the keys of {@link Sorted}. */
     record Filtered(Relation input, Expression condition) implements FrameStep {}
 
-    record Sorted(Relation input, List<SortItem> keys) implements FrameStep {}
+    /** A sort that is not global leaves the rows in their partitions. */
+    record Sorted(Relation input, List<SortItem> keys, boolean global) implements FrameStep {
+        public Sorted(Relation input, List<SortItem> keys) {
+            this(input, keys, true);
+        }
+    }
 
     record Sliced(
             Relation input,

@@ -18,7 +18,7 @@ final class Combinations {
     }
 
     Relation join(Relations.Join plan) {
-        ExpressionDecoder.refuseStars(plan.getJoinCondition(), "Join");
+
         Expression on = plan.hasJoinCondition() ? decoder.expression(plan.getJoinCondition()) : null;
         return new Dependent(
                 List.of(decoder.relation(plan.getLeft()), decoder.relation(plan.getRight())),

@@ -221,16 +221,16 @@ final class ExpressionDecoder {
         };
     }
 
-    /** Spark expands no star in a sort, a repartition or a join's condition, not even that of {@code count("*")}. */
-    static void refuseStars(Expressions.Expression plan, String step) {
+    /** Spark expands no star in a sort, not even in a {@code count("*")} straight after an aggregation. */
+    static void refuseStars(Expressions.Expression plan) {
         switch (plan.getExprTypeCase()) {
             case UNRESOLVED_STAR ->
-                throw SqlError.of("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' in %s.", step);
+                throw SqlError.of("INVALID_USAGE_OF_STAR_OR_REGEX", "Invalid usage of '*' in a sort.");
             case UNRESOLVED_FUNCTION ->
-                plan.getUnresolvedFunction().getArgumentsList().forEach(argument -> refuseStars(argument, step));
-            case SORT_ORDER -> refuseStars(plan.getSortOrder().getChild(), step);
-            case ALIAS -> refuseStars(plan.getAlias().getExpr(), step);
-            case CAST -> refuseStars(plan.getCast().getExpr(), step);
+                plan.getUnresolvedFunction().getArgumentsList().forEach(ExpressionDecoder::refuseStars);
+            case SORT_ORDER -> refuseStars(plan.getSortOrder().getChild());
+            case ALIAS -> refuseStars(plan.getAlias().getExpr());
+            case CAST -> refuseStars(plan.getCast().getExpr());
             default -> {}
         }
     }

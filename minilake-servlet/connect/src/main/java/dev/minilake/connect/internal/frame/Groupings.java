@@ -71,11 +71,7 @@ final class Groupings {
 
     Relation aggregate(Relation input, Relations.Aggregate plan, List<Expression> more) {
         return Dependent.on(input, frame -> {
-            List<Expression> shown = decoder.expressions(plan.getGroupingExpressionsList()).stream()
-                    .flatMap(key -> key.equals(Trees.STAR) && !plan.hasPivot()
-                            ? IntStream.range(0, frame.names().size()).mapToObj(frame::column)
-                            : Stream.of(key))
-                    .toList();
+            List<Expression> shown = decoder.expressions(plan.getGroupingExpressionsList());
             List<Expression> keys = shown.stream().map(Groupings::bare).collect(Collectors.toList());
             List<Expression> aggregates = decoder.expressions(plan.getAggregateExpressionsList());
             if (plan.hasPivot()) {

@@ -160,7 +160,7 @@ final class RelationDecoder {
     }
 
     private Relation sort(Relations.Sort plan) {
-        plan.getOrderList().forEach(key -> ExpressionDecoder.refuseStars(key.getChild(), "Sort"));
+        plan.getOrderList().forEach(key -> ExpressionDecoder.refuseStars(key.getChild()));
         List<SortItem> keys = decoder.order(plan.getOrderList());
         return new Groupings(decoder)
                 .after(
@@ -173,7 +173,8 @@ final class RelationDecoder {
                                                 values.get(i),
                                                 keys.get(i).ascending(),
                                                 keys.get(i).nullsFirst()))
-                                        .toList()));
+                                        .toList(),
+                                plan.getIsGlobal()));
     }
 
     private Relation withRelations(Relations.Relation plan) {

@@ -35,7 +35,7 @@ final class Repartitions {
     /** Without a number, Spark gathers a small frame in one partition. Ranges, which it samples, are unknown. */
     static Relation byKeys(Decoder decoder, Relation input, Relations.RepartitionByExpression plan) {
         int count = plan.hasNumPartitions() ? positive(plan.getNumPartitions()) : 1;
-        plan.getPartitionExprsList().forEach(key -> ExpressionDecoder.refuseStars(key, "RepartitionByExpression"));
+
         List<Expression> keys = plan.getPartitionExprsList().stream()
                 .map(key -> decoder.expression(
                         key.hasSortOrder() ? key.getSortOrder().getChild() : key))

@@ -14,7 +14,6 @@ import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,21 +72,17 @@ final class Statistics {
     }
 
     private static Relation summary(AnalyzedFrame frame, List<String> statistics) {
-        List<Field> columns = frame.columns();
-        int[] chosen = IntStream.range(0, columns.size())
-                .filter(i -> Types.isNumeric(columns.get(i).type())
-                        || Types.isString(columns.get(i).type()))
-                .toArray();
+        List<Field> chosen = frame.columns().stream()
+                .filter(column -> Types.isNumeric(column.type()) || Types.isString(column.type()))
+                .toList();
         List<Expression> cells = new ArrayList<>(List.of(Trees.literal(statistics.size(), DataType.INT)));
         for (String name : statistics) {
             cells.add(Trees.literal(name, DataType.STRING));
-            Arrays.stream(chosen)
-                    .forEach(i -> cells.add(Trees.cast(
-                            statistic(name, frame.column(i), columns.get(i).type()), DataType.STRING)));
+            // Spark parses each column's name again, and so fails on one with a dot, or on two that are alike.
+            chosen.forEach(column -> cells.add(
+                    Trees.cast(statistic(name, Trees.attribute(column.name()), column.type()), DataType.STRING)));
         }
-        List<String> names = Stream.concat(
-                        Stream.of("summary"),
-                        Arrays.stream(chosen).mapToObj(i -> columns.get(i).name()))
+        List<String> names = Stream.concat(Stream.of("summary"), chosen.stream().map(Field::name))
                 .toList();
         return Trees.group(
                 frame,
