@@ -36,7 +36,7 @@ public final class Dispatcher {
 
     private static Cursor dispatch(StatementContext context, Statement statement) {
         if (statement instanceof Statement.Select select) {
-            return context.query(context.analyzer().query(select.query()));
+            return context.evaluator().query(context.analyzer().query(select.query()));
         } else if (statement instanceof DataStatement data) {
             return DataStatements.run(context, data);
         } else if (statement instanceof TableStatement table) {

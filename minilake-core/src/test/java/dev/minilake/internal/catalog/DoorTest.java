@@ -320,7 +320,8 @@ class DoorTest {
                 needs,
                 ana -> inFrameSession(
                         ana,
-                        context -> context.query(context.analyzer()
+                        context -> context.evaluator()
+                                .query(context.analyzer()
                                         .frame(read.apply(new FrameReads(context, options)))
                                         .query())
                                 .close()));

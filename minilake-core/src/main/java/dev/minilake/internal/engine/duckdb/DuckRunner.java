@@ -4,8 +4,6 @@ import dev.minilake.internal.base.error.SqlError;
 import dev.minilake.internal.base.value.Types;
 import dev.minilake.internal.sql.plan.BatchBody;
 import dev.minilake.internal.sql.plan.Expr;
-import dev.minilake.internal.sql.plan.Exprs;
-import dev.minilake.internal.sql.plan.FailingConstants;
 import dev.minilake.internal.sql.plan.Plan;
 import dev.minilake.sql.DataType;
 import java.sql.Connection;
@@ -43,15 +41,6 @@ public final class DuckRunner implements AutoCloseable {
     public String sql(Plan plan) {
         PlanLimits.check(plan);
         return writer.whole(plan);
-    }
-
-    /** Fails as Spark does when it folds the query's constants, whether or not a row would reach them. */
-    public void foldConstants(Plan query) {
-        PlanLimits.check(query);
-        List<Expr> constants = FailingConstants.of(query);
-        if (!constants.isEmpty()) {
-            evaluate(Exprs.exact(DataType.BOOLEAN, "hash($*) = 0", constants));
-        }
     }
 
     public String sql(Expr expr) {

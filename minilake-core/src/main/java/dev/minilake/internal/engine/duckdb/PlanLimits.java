@@ -14,7 +14,7 @@ import java.util.Set;
  * Refuses the plans that DuckDB would take minutes over, in a step that no cancel reaches. Its time grows with the
  * square of the operators that stack on one another, and with the cube of the joins whose order it chooses together.
  */
-final class PlanLimits {
+public final class PlanLimits {
     private static final int HIGHEST = 5_000;
     private static final int MOST_TOGETHER = 250;
 
@@ -22,7 +22,7 @@ final class PlanLimits {
 
     private PlanLimits() {}
 
-    static void check(Plan plan) {
+    public static void check(Plan plan) {
         new PlanLimits().of(plan);
     }
 

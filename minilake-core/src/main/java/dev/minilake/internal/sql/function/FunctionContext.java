@@ -26,7 +26,7 @@ public interface FunctionContext {
     /** The groups that hold the current user, directly or not. */
     List<String> currentGroups();
 
-    /** The value of a constant expression that is not a literal; {@code DuckRunner.evaluate} computes it. */
+    /** The value of a constant expression that is not a literal. */
     @Nullable
     Object evaluate(Expr constant);
 

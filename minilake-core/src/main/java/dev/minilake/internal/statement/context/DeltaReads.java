@@ -115,7 +115,7 @@ public final class DeltaReads {
                     scan ? "1" : "2 or 3");
         }
         List<Expr.Literal> values = arguments.stream()
-                .map(argument -> context.evaluate(argument.expr()))
+                .map(argument -> context.evaluator().evaluate(argument.expr()))
                 .toList();
         String subject = (String) value(context, values.get(0), STRING);
         if (scan) {

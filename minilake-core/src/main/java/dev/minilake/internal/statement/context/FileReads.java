@@ -134,7 +134,7 @@ public final class FileReads {
     }
 
     static String text(StatementContext context, Argument argument) {
-        Expr.Literal constant = context.evaluate(argument.expr());
+        Expr.Literal constant = context.evaluator().evaluate(argument.expr());
         if (constant.value() == null) {
             throw SqlError.of("INVALID_PARAMETER_VALUE.NULL", "An argument of `read_files` is NULL.");
         }

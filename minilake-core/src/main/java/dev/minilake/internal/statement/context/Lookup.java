@@ -446,7 +446,7 @@ public final class Lookup implements Environment {
 
     @Override
     public @Nullable Object evaluate(Expr constant) {
-        return context.evaluate(constant).value();
+        return context.evaluator().evaluate(constant).value();
     }
 
     private Entry source(List<String> name) {

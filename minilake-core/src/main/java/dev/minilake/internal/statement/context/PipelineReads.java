@@ -75,7 +75,7 @@ final class PipelineReads {
     }
 
     private static Map<String, String> entries(StatementContext context, Argument map) {
-        if (!(context.evaluate(map.expr()).value() instanceof Map<?, ?> given)) {
+        if (!(context.evaluator().evaluate(map.expr()).value() instanceof Map<?, ?> given)) {
             throw SqlError.of("INVALID_OPTIONS.NON_MAP_FUNCTION", "Must use the `map()` function for options.");
         }
         Map<String, String> options = new LinkedHashMap<>();

@@ -15,9 +15,7 @@ import dev.minilake.internal.catalog.TableLineage;
 import dev.minilake.internal.catalog.TableStorage.StoredTable;
 import dev.minilake.internal.catalog.location.Locations;
 import dev.minilake.internal.engine.Operation;
-import dev.minilake.internal.engine.duckdb.DuckRows;
 import dev.minilake.internal.engine.duckdb.DuckRunner;
-import dev.minilake.internal.sql.analyzer.AnalyzedQuery;
 import dev.minilake.internal.sql.analyzer.Analyzer;
 import dev.minilake.internal.sql.analyzer.Elsewhere;
 import dev.minilake.internal.sql.analyzer.Environment;
@@ -30,11 +28,7 @@ import dev.minilake.internal.sql.ast.Query;
 import dev.minilake.internal.sql.ast.QueryBody;
 import dev.minilake.internal.sql.ast.Relation;
 import dev.minilake.internal.sql.function.misc.SecretFunctions;
-import dev.minilake.internal.sql.plan.Expr;
-import dev.minilake.internal.sql.plan.NarrowDecimals;
 import dev.minilake.internal.sql.plan.Plan;
-import dev.minilake.internal.sql.types.TextBytes;
-import dev.minilake.internal.statement.session.Cursor;
 import dev.minilake.internal.tables.delta.DeltaTables;
 import dev.minilake.internal.tables.delta.ReadView;
 import dev.minilake.internal.tables.ingest.FileStorage;
@@ -285,6 +279,10 @@ public final class StatementContext {
         return analyzer;
     }
 
+    public Evaluator evaluator() {
+        return new Evaluator(operation, analyzer);
+    }
+
     /** Whether the statement was given a value for the named parameter. */
     public boolean isBound(String parameter) {
         return parameters.named().containsKey(parameter);
@@ -508,17 +506,6 @@ public final class StatementContext {
         }
     }
 
-    /** The value of an expression that reads no column, though it may hold a subquery. */
-    public Expr.Literal evaluate(Expr expr) {
-        if (expr instanceof Expr.Literal literal) {
-            return literal;
-        }
-        Plan.Computed value = new Plan.Computed(new Expr.Column(0, expr.typing()), expr);
-        Optional<List<@Nullable Object[]>> local =
-                operation.runLocally(new Plan.Project(new Plan.OneRow(), List.of(value)));
-        return new Expr.Literal(local.isPresent() ? local.get().get(0)[0] : runner().evaluate(expr), expr.type());
-    }
-
     /** A query of a relation that has no name in the catalog; without {@code items}, of all its columns. */
     public Query select(List<Expression> items, Environment.Relation from) {
         List<String> name = List.of(UUID.randomUUID().toString());
@@ -548,50 +535,5 @@ public final class StatementContext {
 
     Environment.@Nullable Relation provided(List<String> name) {
         return provided.get(name);
-    }
-
-    /** Fails as Spark does while it plans a query, whether or not the result needs what fails. */
-    public void computeAhead(Plan query) {
-        computeLocalSteps(query);
-        runner().foldConstants(query);
-    }
-
-    /** As {@link #computeAhead}, for a query that is only planned, and so will not fail by itself. */
-    public void planOnly(Plan query) {
-        analyzer.localChains(query).forEach(new LocalChecks(operation)::compute);
-        runner().foldConstants(query);
-    }
-
-    /** The part of {@link #computeAhead} that concerns local rows. */
-    public void computeLocalSteps(Plan query) {
-        analyzer.localChains(query).forEach(new LocalChecks(operation)::check);
-    }
-
-    /** Starts a query; the cursor reads its rows as they come. */
-    public Cursor query(AnalyzedQuery query) {
-        if (Plan.isEmpty(query.plan())) {
-            return Cursor.of(query.columns(), List.of());
-        }
-        computeAhead(query.plan());
-        Plan shown = TextBytes.shown(query.plan());
-        Optional<List<@Nullable Object[]>> local = operation.runLocally(shown);
-        if (local.isPresent()) {
-            Cursor known = Cursor.of(query.columns(), local.get());
-            return Cursor.live(query.columns(), known::next, known::close);
-        }
-        DuckRows rows = start(shown);
-        return Cursor.live(query.columns(), rows::next, rows::close);
-    }
-
-    private DuckRows start(Plan plan) {
-        Plan narrow = NarrowDecimals.attempt(plan);
-        try {
-            return runner().query(narrow);
-        } catch (SqlError e) {
-            if (!e.is("NUMERIC_VALUE_OUT_OF_RANGE") || narrow == plan) {
-                throw e;
-            }
-            return runner().query(plan);
-        }
     }
 }

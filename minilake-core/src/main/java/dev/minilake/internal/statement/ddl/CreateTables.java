@@ -90,7 +90,7 @@ final class CreateTables {
                     : null;
             AnalyzedQuery result =
                     context.analyzer().query(frame == null ? query : Query.of(new QueryBody.Frame(frame)));
-            context.computeAhead(result.plan());
+            context.evaluator().computeAhead(result.plan());
             List<TableColumn> columns = TableDefinitions.columns(
                     frame != null ? frame.columns() : context.analyzer().describe(result));
             Entry table = define(draft.withColumns(columns), create.clauses(), List.of());

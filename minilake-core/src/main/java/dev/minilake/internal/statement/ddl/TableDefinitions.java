@@ -158,7 +158,7 @@ final class TableDefinitions {
             if (value.contains(Expr.Subquery.class)) {
                 throw SqlError.of("INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "It contains a subquery.");
             }
-            context.evaluate(value);
+            context.evaluator().evaluate(value);
         } catch (SqlError e) {
             String reason =
                     e.is("UNRESOLVED_COLUMN") || e.is("UNRESOLVED_ROUTINE") ? "UNRESOLVED_EXPRESSION" : "DATA_TYPE";

@@ -215,10 +215,10 @@ public final class Views {
     /** A view's rows are not kept, but CACHE TABLE fails if they cannot be planned or, unless lazy, computed. */
     static void failAsCached(StatementContext context, AnalyzedQuery rows, boolean lazy) {
         if (lazy) {
-            context.planOnly(rows.plan());
+            context.evaluator().planOnly(rows.plan());
             return;
         }
-        try (Cursor cursor = context.query(rows)) {
+        try (Cursor cursor = context.evaluator().query(rows)) {
             while (cursor.next() != null) {
                 context.operation().checkCancelled();
             }

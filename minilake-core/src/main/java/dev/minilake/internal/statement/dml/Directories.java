@@ -40,7 +40,7 @@ final class Directories {
         Entry table = Entry.of(Kind.TABLE, ObjectName.of(write.format(), folder.text()), fields)
                 .withProperties(properties)
                 .withColumns(rows.columns().stream().map(TableColumn::of).toList());
-        context.computeAhead(rows.plan());
+        context.evaluator().computeAhead(rows.plan());
         String query = context.runner().sql(rows.plan());
         context.locked(table.name(), () -> context.open(table).write(new Change("WRITE", true, null, null, query)));
         return Cursor.empty();

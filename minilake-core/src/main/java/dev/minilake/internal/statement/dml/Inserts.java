@@ -61,7 +61,7 @@ final class Inserts {
                             given.put(positions.get(i), source.plan().output().get(i)));
         } else {
             source = analyzer.query(insert.source());
-            target.context.computeAhead(source.plan());
+            target.context.evaluator().computeAhead(source.plan());
             assign(source, insert.byName() ? byName(source.names()) : positions, given);
         }
         List<Expr> values = IntStream.range(0, rows.width())

@@ -46,7 +46,7 @@ final class Merges {
 
     Cursor run() {
         // The clauses may not read every column.
-        target.context.computeLocalSteps(Plan.select(source.plan(), List.of()));
+        target.context.evaluator().computeLocalSteps(Plan.select(source.plan(), List.of()));
         Expr.Column chosen = analyzer.newColumn(DataType.INT);
         Plan acted = new Plan.Filter(
                 Plan.extend(join(), List.of(new Plan.Computed(chosen, choice()))), Exprs.isNotNull(chosen));

@@ -36,7 +36,7 @@ public final class Explanations {
     public static Cursor run(StatementContext context, Statement.Explain explain) {
         Listing listing = new Listing("plan");
         try {
-            return listing.add(new Explanations(context).text(explain, context::planOnly))
+            return listing.add(new Explanations(context).text(explain, context.evaluator()::planOnly))
                     .cursor();
         } catch (SqlError | CatalogError e) {
             MiniLakeException failure = e instanceof CatalogError error ? error.inSql() : e;
@@ -54,7 +54,7 @@ public final class Explanations {
     /** As {@code DataFrame.explain}, for which a query that cannot be planned is an error. */
     public static String of(StatementContext context, Query query, String mode) {
         return new Explanations(context)
-                .text(new Statement.Explain(mode, new Statement.Select(query)), context::planOnly);
+                .text(new Statement.Explain(mode, new Statement.Select(query)), context.evaluator()::planOnly);
     }
 
     /** The plan of a query, of which nothing is computed. */

@@ -69,7 +69,7 @@ public final class FileWrites {
             requireWritable(folder, write.overwrites(), format);
             boolean dynamic =
                     write.isDynamic(context.state()) && !write.partitionBy().isEmpty();
-            context.computeAhead(rows);
+            context.evaluator().computeAhead(rows);
             if (receipt != null) {
                 return writer.append(context.runner().sql(rows), folder, Map.of(draftOf(receipt), receipt));
             }

@@ -114,7 +114,8 @@ public final class FrameWrites {
     }
 
     private static void discard(StatementContext context, FrameWrite write) {
-        try (Cursor rows = context.query(context.analyzer().frame(write.rows()).query())) {
+        try (Cursor rows =
+                context.evaluator().query(context.analyzer().frame(write.rows()).query())) {
             while (rows.next() != null) {
                 context.operation().checkCancelled();
             }

@@ -277,7 +277,9 @@ final class Interpreter {
     }
 
     private Expr.Literal value(Expression expression, Frame frame) {
-        return compute(frame, context -> context.evaluate(context.analyzer().expression(expression, Scope.EMPTY)));
+        return compute(
+                frame,
+                context -> context.evaluator().evaluate(context.analyzer().expression(expression, Scope.EMPTY)));
     }
 
     private <T> T compute(Frame frame, Function<StatementContext, T> work) {

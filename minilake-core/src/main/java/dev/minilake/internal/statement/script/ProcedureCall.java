@@ -113,7 +113,7 @@ final class ProcedureCall {
         Expression given = SqlParser.expression(parameter.defaultSql().orElseThrow(() -> missing(parameter)));
         return asItsUser(
                 context.locals().called(""),
-                home -> home.evaluate(home.analyzer().expression(given, Scope.EMPTY)));
+                home -> home.evaluator().evaluate(home.analyzer().expression(given, Scope.EMPTY)));
     }
 
     /** The variable that an OUT or INOUT parameter is written to. */

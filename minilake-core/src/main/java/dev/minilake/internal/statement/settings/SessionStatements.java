@@ -50,7 +50,8 @@ public final class SessionStatements {
         } else if (statement instanceof SessionStatement.SetVariables set) {
             variables.set(set.assignments());
         } else if (statement instanceof SessionStatement.SetVariablesFromQuery set) {
-            variables.setFrom(set.names(), context.query(context.analyzer().query(set.query())));
+            variables.setFrom(
+                    set.names(), context.evaluator().query(context.analyzer().query(set.query())));
         } else {
             return executeImmediate(context, (SessionStatement.ExecuteImmediate) statement, runner);
         }
@@ -139,6 +140,6 @@ public final class SessionStatements {
     }
 
     private static Expr.Literal value(StatementContext context, Expression expression) {
-        return context.evaluate(context.analyzer().expression(expression, Scope.EMPTY));
+        return context.evaluator().evaluate(context.analyzer().expression(expression, Scope.EMPTY));
     }
 }

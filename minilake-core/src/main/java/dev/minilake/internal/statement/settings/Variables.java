@@ -179,7 +179,8 @@ public final class Variables {
                 ? value
                 : Casts.explicit(value, plain, new ValueCasts(context.zone(), false));
         return new Expr.Literal(
-                context.evaluate(Assignment.to(cast, type, name, context.zone()))
+                context.evaluator()
+                        .evaluate(Assignment.to(cast, type, name, context.zone()))
                         .value(),
                 plain);
     }

@@ -75,7 +75,7 @@ record Workbench(FrameSession session, Resolver resolver, Dataset dataset) imple
     /** The first row of a query, in which {@code minilake.rows} are the rows that are held. */
     static @Nullable Object[] first(StatementContext context, Given held, String query) {
         context.provide(held.rows());
-        try (Cursor cursor = context.query(context.analyzer().query(SqlParser.query(query)))) {
+        try (Cursor cursor = context.evaluator().query(context.analyzer().query(SqlParser.query(query)))) {
             return Objects.requireNonNull(cursor.next());
         }
     }

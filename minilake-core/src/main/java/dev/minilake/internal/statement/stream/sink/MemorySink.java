@@ -53,7 +53,8 @@ public final class MemorySink implements StreamSink {
     public long write(StatementContext context, Relation rows, long batch) {
         List<@Nullable Object[]> taken = new ArrayList<>();
         bytes = mode == OutputMode.COMPLETE ? 0 : bytes;
-        try (Cursor cursor = context.query(context.analyzer().frame(rows).query())) {
+        try (Cursor cursor =
+                context.evaluator().query(context.analyzer().frame(rows).query())) {
             for (@Nullable Object[] row = cursor.next(); row != null; row = cursor.next()) {
                 bytes += Values.size(Arrays.asList(row));
                 if (bytes > MOST_BYTES) {

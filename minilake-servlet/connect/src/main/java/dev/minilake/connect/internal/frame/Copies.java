@@ -88,7 +88,7 @@ public final class Copies {
                 .draft(Kind.TABLE, ObjectName.of("copy"), Doc.EMPTY)
                 .withColumns(frame.columns().stream().map(TableColumn::of).toList());
         Plan query = frame.query().plan();
-        context.computeAhead(query);
+        context.evaluator().computeAhead(query);
         context.storages()
                 .temporary()
                 .create(context.operation(), table, context.runner().sql(query));

@@ -117,14 +117,14 @@ public final class Decoder {
 
     /** Runs a frame now, whose rows must be few. */
     public List<@Nullable Object[]> collect(AnalyzedFrame frame) {
-        try (Cursor cursor = context.query(frame.query())) {
+        try (Cursor cursor = context.evaluator().query(frame.query())) {
             return cursor.remaining();
         }
     }
 
     /** Runs a frame now. */
     void forEachRow(AnalyzedFrame frame, Consumer<@Nullable Object[]> action) {
-        try (Cursor cursor = context.query(frame.query())) {
+        try (Cursor cursor = context.evaluator().query(frame.query())) {
             for (@Nullable Object[] row = cursor.next(); row != null; row = cursor.next()) {
                 context.operation().checkCancelled();
                 action.accept(row);
@@ -162,7 +162,7 @@ public final class Decoder {
     /** As {@link #analyze}, and fails as Spark does when it plans the frame. */
     public AnalyzedFrame planOnly(Relations.Relation plan) {
         AnalyzedFrame frame = analyze(plan);
-        context.planOnly(frame.query().plan());
+        context.evaluator().planOnly(frame.query().plan());
         return frame;
     }
 }

@@ -102,7 +102,7 @@ public final class PythonCode {
                 .map(column -> new DataType.Field("c" + column.id(), column.type(), column.nullable(), null))
                 .toList();
         // The query that reads this function has computed the input's local steps, but has not folded its constants.
-        context.runner().foldConstants(input);
+        context.evaluator().foldConstants(input);
         // The connection cannot take in rows while it gives others, so they wait on disk.
         Path spool = context.operation().scratchFile();
         try (DuckRows rows = context.runner().query(input);
