@@ -14,7 +14,7 @@ JVM_OPTIONS = [
     # A test suite is over before the JIT's profiling pays.
     "-XX:TieredStopAtLevel=1",
     # What runs once in each test is else interpreted for the first 256 tests.
-    "-XX:CompileThresholdScaling=0.25",
+    "-XX:CompileThresholdScaling=0.125",
     "-XX:ReservedCodeCacheSize=128m",
 ]
 

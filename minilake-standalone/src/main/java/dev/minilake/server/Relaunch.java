@@ -19,12 +19,19 @@ final class Relaunch {
             "-XX:+IgnoreUnrecognizedVMOptions",
             "-XX:+UnlockDiagnosticVMOptions",
             // What runs once in each test is else interpreted for the first 256 tests.
-            "-XX:CompileThresholdScaling=0.25",
+            "-XX:CompileThresholdScaling=0.125",
+            // Scaled, these are the defaults: a second compilation pays only much later.
+            "-XX:Tier4InvocationThreshold=40000",
+            "-XX:Tier4MinInvocationThreshold=4800",
+            "-XX:Tier4CompileThreshold=120000",
             // These profiles serve the optimizing compiler, which JitScope keeps from most code.
             "-XX:-C1ProfileBranches",
             "-XX:-C1ProfileCalls",
             "-XX:-C1ProfileCheckcasts",
-            "-XX:+UseSerialGC");
+            "-XX:-C1ProfileInlinedCalls",
+            "-XX:+UseSerialGC",
+            // Memory that is used again costs no page faults. The young generation grows with the heap.
+            "-XX:NewSize=16m");
     /** Heap sizes, and the wheel's options. Another may clash with ours, have started an agent, or hold a secret. */
     private static final Pattern PASSED_ON = Pattern.compile(
             "-Xm[sx]\\w+|-XX:-UsePerfData|-XX:(TieredStopAtLevel|CompileThresholdScaling|ReservedCodeCacheSize)=.+");
