@@ -20,10 +20,16 @@ final class Relaunch {
             "-XX:+UnlockDiagnosticVMOptions",
             // What runs once in each test is else interpreted for the first 256 tests.
             "-XX:CompileThresholdScaling=0.125",
-            // Scaled, these are the defaults: a second compilation pays only much later.
-            "-XX:Tier4InvocationThreshold=40000",
-            "-XX:Tier4MinInvocationThreshold=4800",
-            "-XX:Tier4CompileThreshold=120000",
+            // That scales these too. The optimizing compiler pays only for what runs 10,000 times or more.
+            "-XX:Tier4InvocationThreshold=80000",
+            "-XX:Tier4MinInvocationThreshold=9600",
+            "-XX:Tier4CompileThreshold=240000",
+            "-XX:Tier4BackEdgeThreshold=320000",
+            "-XX:Tier3InvokeNotifyFreqLog=13",
+            "-XX:Tier3BackedgeNotifyFreqLog=16",
+            // Compiling takes as much of a suite's processor time as running does.
+            "-XX:C1MaxInlineSize=20",
+            "-XX:C1MaxInlineLevel=3",
             // These profiles serve the optimizing compiler, which JitScope keeps from most code.
             "-XX:-C1ProfileBranches",
             "-XX:-C1ProfileCalls",
