@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -42,6 +43,8 @@ public final class FormatOptions {
     private static final String TIMESTAMP_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS";
 
     private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    // Readers ask for each cell, and a search that ignores case is slow.
+    private final Map<String, Optional<String>> asked = new ConcurrentHashMap<>();
     private final Map<String, DateTimePattern> patterns = new ConcurrentHashMap<>();
     private final ZoneId zone;
 
@@ -127,11 +130,15 @@ public final class FormatOptions {
     }
 
     public boolean has(String name) {
-        return values.containsKey(name);
+        return find(name).isPresent();
     }
 
     public String text(String name, String absent) {
-        return values.getOrDefault(name, absent);
+        return find(name).orElse(absent);
+    }
+
+    private Optional<String> find(String name) {
+        return asked.computeIfAbsent(name, key -> Optional.ofNullable(values.get(key)));
     }
 
     public boolean flag(String name, boolean absent) {
@@ -259,7 +266,7 @@ public final class FormatOptions {
     }
 
     private @Nullable Object parseTime(String text, DataType type) {
-        String pattern = values.get(patternOption(type));
+        String pattern = find(patternOption(type)).orElse(null);
         if (pattern == null) {
             boolean refused = type.equals(TIMESTAMP_NTZ) && DateTimes.hasZone(text);
             return refused ? null : new ValueCasts(zone, true).cast(text, STRING, type);
