@@ -7,6 +7,7 @@ import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFileAttributes;
@@ -25,13 +26,16 @@ final class ClassArchive {
     /** An idle server loads about 4,000, and its first SQL a thousand more, which the archive should have. */
     private static final int LEAST_CLASSES = 4_700;
 
+    /** A JVM that cannot write its archive ends with an error. */
+    private static final long LEAST_FREE_BYTES = 256 << 20;
+
     private static final int MOST_KEPT = 4;
 
     private ClassArchive() {}
 
     /** The options with which a JVM uses the archive of this jar, or gets ready to save one. */
     static List<String> options(File jar, List<String> otherOptions) {
-        Path folder = folder();
+        File folder = folder();
         // An archive is a layer on the JDK's own, and the JVM takes a colon for the end of its name.
         if (!System.getProperty("java.vm.info").contains("sharing")
                 || folder.toString().contains(File.pathSeparator)
@@ -46,8 +50,8 @@ final class ClassArchive {
                 System.getProperty("java.home"),
                 System.getProperty("java.vm.version"),
                 otherOptions);
-        Path archive = folder.resolve(Integer.toHexString(fit.hashCode()) + ".jsa");
-        return Files.exists(archive)
+        File archive = new File(folder, Integer.toHexString(fit.hashCode()) + ".jsa");
+        return archive.exists()
                 ? List.of(QUIET, "-XX:SharedArchiveFile=" + archive)
                 : List.of(QUIET, "-XX:+RecordDynamicDumpInfo", "-D" + TO_SAVE + "=" + archive);
     }
@@ -59,9 +63,10 @@ final class ClassArchive {
             return;
         }
         Path archive = Path.of(name);
+        Path folder = archive.resolveSibling("");
         Path draft = Path.of(name + "." + ProcessHandle.current().pid());
         try {
-            if (!Files.exists(archive)) {
+            if (!Files.exists(archive) && folder.toFile().getUsableSpace() > LEAST_FREE_BYTES) {
                 // The JDK would print the draft's name.
                 System.setOut(new PrintStream(OutputStream.nullOutputStream()));
                 DiagnosticCommands.run("VM.cds dynamic_dump \"" + draft + '"');
@@ -69,31 +74,31 @@ final class ClassArchive {
                     written.force(true);
                 }
                 Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
-                deleteOldest(archive.resolveSibling(""));
+                deleteOldest(folder);
             }
         } catch (IOException | ReflectiveOperationException e) {
             LoggerFactory.getLogger(ClassArchive.class).debug("{} was not saved", archive, e);
         }
     }
 
-    private static Path folder() {
-        Path caches = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
-        return (caches.isAbsolute() ? caches : Path.of(System.getProperty("user.home"), ".cache"))
-                .resolve("minilake/classes");
+    private static File folder() {
+        File caches = new File(System.getenv().getOrDefault("XDG_CACHE_HOME", ""));
+        return new File(
+                caches.isAbsolute() ? caches : new File(System.getProperty("user.home"), ".cache"), "minilake/classes");
     }
 
     /** An archive is code, so nobody else may have written it. */
-    private static boolean isPrivate(Path folder) {
+    private static boolean isPrivate(File folder) {
         if (!folder.isAbsolute()) {
             return false;
         }
         Set<PosixFilePermission> ownerOnly = PosixFilePermissions.fromString("rwx------");
         try {
-            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(ownerOnly));
-            PosixFileAttributes found = Files.readAttributes(folder, PosixFileAttributes.class);
+            Files.createDirectories(folder.toPath(), PosixFilePermissions.asFileAttribute(ownerOnly));
+            PosixFileAttributes found = Files.readAttributes(folder.toPath(), PosixFileAttributes.class);
             return found.permissions().equals(ownerOnly)
                     && found.owner().getName().equals(System.getProperty("user.name"));
-        } catch (IOException noCache) {
+        } catch (IOException | InvalidPathException noCache) {
             return false;
         }
     }

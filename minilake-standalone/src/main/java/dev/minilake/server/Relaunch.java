@@ -50,8 +50,6 @@ final class Relaunch {
         String launched = System.getProperty("sun.java.command", "");
         if (!classPath.endsWith(".jar")
                 || !launched.startsWith(classPath)
-                // The locale could not read an argument, so it cannot be written again.
-                || launched.contains("\uFFFD")
                 || !System.getProperty("java.vm.name").endsWith("Server VM")
                 || Platform.isWindows()) {
             return;
@@ -70,7 +68,10 @@ final class Relaunch {
         command.addAll(given);
         command.addAll(List.of("-jar", jar.getPath()));
         command.addAll(List.of(arguments));
-        execute(command);
+        // What the locale could not read cannot be written again.
+        if (!command.toString().contains("\uFFFD")) {
+            execute(command);
+        }
     }
 
     private static void execute(List<String> command) {

@@ -71,6 +71,18 @@ class RelaunchIT {
         }
     }
 
+    @Test
+    void aCacheWhoseNameTheLocaleCannotReadIsNotUsed() throws Exception {
+        String script = "XDG_CACHE_HOME=$0/$(printf '\\303\\251') LC_ALL=C exec \"$1\" -jar \"$2\" --version";
+
+        assertThat(Programs.run(
+                        caches,
+                        Map.of(),
+                        List.of("sh", "-c", script, caches.toString(), RunnableJarIT.JAVA, RunnableJarIT.JAR)))
+                .contains("MiniLake");
+        assertThat(caches).isEmptyDirectory();
+    }
+
     private File[] archives() {
         return caches.resolve("minilake/classes").toFile().listFiles();
     }
