@@ -166,3 +166,10 @@ def test_a_user_defined_type_is_refused_by_name(spark):
 
     with pytest.raises(PySparkException, match="does not support user-defined types"):
         spark.createDataFrame([], T.StructType().add("degrees", Celsius())).collect()
+
+
+def test_long_rows_come_in_small_batches(spark):
+    text = spark.range(1000).select(F.concat(F.repeat(F.lit("x"), 10_000), "id")).toArrow().column(0)
+
+    assert len(text) == 1000
+    assert max(chunk.nbytes for chunk in text.chunks) < 3 << 20

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Equality, order and shape of SQL values held as Java objects. */
 public final class Values {
+    private static final int BYTES_OF_A_VALUE = 32;
+
     private Values() {}
 
     /** The value in exactly the Java class of its type. Any {@link Number} will do for a numeric type. */
@@ -98,15 +100,26 @@ public final class Values {
 
     /** Roughly how many values a value holds, itself included. A long string counts as several. */
     public static long size(@Nullable Object value) {
-        if (value instanceof Collection<?> items) {
-            return 1 + items.stream().mapToLong(Values::size).sum();
+        // The classes come first, since a test for an interface is slow to fail.
+        if (value instanceof Number) {
+            return 1;
+        } else if (value instanceof String text) {
+            return 1 + text.length() / BYTES_OF_A_VALUE;
+        } else if (value instanceof byte[] bytes) {
+            return 1 + bytes.length / BYTES_OF_A_VALUE;
+        } else if (value instanceof Collection<?> items) {
+            long size = 1;
+            for (Object item : items) {
+                size += size(item);
+            }
+            return size;
         }
-        if (value instanceof Map<?, ?> map) {
-            return size(map.keySet()) + size(map.values());
-        }
-        return 1
-                + (value instanceof String text ? text.length() : value instanceof byte[] bytes ? bytes.length : 0)
-                        / 32;
+        return value instanceof Map<?, ?> map ? size(map.keySet()) + size(map.values()) : 1;
+    }
+
+    /** Roughly how much of the heap a row takes. */
+    public static long bytes(@Nullable Object[] row) {
+        return BYTES_OF_A_VALUE * size(Arrays.asList(row));
     }
 
     public static boolean same(@Nullable Object left, @Nullable Object right) {

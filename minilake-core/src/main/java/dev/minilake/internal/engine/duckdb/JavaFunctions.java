@@ -13,7 +13,6 @@ import dev.minilake.sql.DataType;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -145,7 +144,7 @@ public final class JavaFunctions {
                 continue;
             }
             batch.add(values);
-            bytes += Values.size(Arrays.asList(values));
+            bytes += Values.bytes(values);
             if (row == rows - 1 || bytes > MOST_BATCH_BYTES) {
                 long next = row + 1 - batch.size();
                 for (Object result : batched.applyAll(batch)) {

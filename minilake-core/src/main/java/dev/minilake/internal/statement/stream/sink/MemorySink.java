@@ -13,7 +13,6 @@ import dev.minilake.internal.statement.stream.plan.OutputMode;
 import dev.minilake.sql.DataType;
 import dev.minilake.sql.DataType.Field;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +55,7 @@ public final class MemorySink implements StreamSink {
         try (Cursor cursor =
                 context.evaluator().query(context.analyzer().frame(rows).query())) {
             for (@Nullable Object[] row = cursor.next(); row != null; row = cursor.next()) {
-                bytes += Values.size(Arrays.asList(row));
+                bytes += Values.bytes(row);
                 if (bytes > MOST_BYTES) {
                     throw SqlError.of(
                             "UNABLE_TO_ACQUIRE_MEMORY",

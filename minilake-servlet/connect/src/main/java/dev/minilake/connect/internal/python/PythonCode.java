@@ -25,7 +25,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +38,7 @@ public final class PythonCode {
 
     private static final String BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch";
     private static final int DEFAULT_BATCH_ROWS = 10_000;
-    private static final long MOST_BATCH_BYTES = 8 << 20;
+    private static final long MOST_BATCH_BYTES = 16 << 20;
     private static final List<String> SETTINGS = List.of(
             "spark.sql.execution.pandas.convertToArrowArraySafely",
             "spark.sql.execution.pyspark.binaryAsBytes",
@@ -129,7 +128,7 @@ public final class PythonCode {
                 ended.set(true);
             } else {
                 batch.add(row);
-                bytes += Values.size(Arrays.asList(row));
+                bytes += Values.bytes(row);
             }
         }
         return batch.isEmpty() ? new byte[0] : arrow(columns, batch);

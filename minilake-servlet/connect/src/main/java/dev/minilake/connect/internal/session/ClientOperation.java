@@ -17,7 +17,6 @@ import dev.minilake.sql.DataType;
 import dev.minilake.warehouse.Statement;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -140,7 +139,7 @@ public final class ClientOperation {
                     next != null && batch.size() < MOST_BATCH_ROWS && bytes < MOST_BATCH_BYTES;
                     next = rows.next()) {
                 batch.add(next);
-                bytes += Values.size(Arrays.asList(next));
+                bytes += Values.bytes(next);
             }
             ExecutePlanResponse.Builder response = ExecutePlanResponse.newBuilder()
                     .setArrowBatch(ExecutePlanResponse.ArrowBatch.newBuilder()
