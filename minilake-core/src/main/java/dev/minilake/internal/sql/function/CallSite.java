@@ -266,6 +266,9 @@ public final class CallSite {
 
     /** The name of the built-in function that made a call of Java, if its identity begins with that. */
     public static Optional<String> functionOf(Callee.Java callee) {
+        if (callee.identity() instanceof Callee.Drawn drawn) {
+            return Optional.of(drawn.function());
+        }
         Object first =
                 callee.identity() instanceof List<?> parts && !parts.isEmpty() ? parts.get(0) : callee.identity();
         return first instanceof String function ? Optional.of(function) : Optional.empty();

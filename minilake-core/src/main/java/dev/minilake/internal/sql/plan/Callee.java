@@ -44,7 +44,7 @@ public sealed interface Callee permits Operator, Callee.Native, Callee.Java {
      *
      * @param start gives a body that begins with the first value, whatever other bodies have drawn
      */
-    record Drawn(Supplier<JavaBody> start, boolean mayFail) {}
+    record Drawn(String function, Supplier<JavaBody> start, boolean mayFail) {}
 
     /** A function that DuckDB calls back into Java for. {@code identity} stands for the body in {@code equals}. */
     record Java(Object identity, JavaBody body, boolean deterministic) implements Callee {

@@ -374,7 +374,7 @@ public final class ArrayFunctions {
                 : ThreadLocalRandom.current().nextLong();
         call.showAs("shuffle(" + call.text(0) + ")");
         return Exprs.drawn(
-                new Callee.Drawn(() -> shuffler(new MersenneTwister(seed)), false),
+                new Callee.Drawn("shuffle", () -> shuffler(new MersenneTwister(seed)), false),
                 call.array(0).type(),
                 List.of(call.array(0)));
     }

@@ -51,7 +51,7 @@ public final class Ciphers {
                         .nullable()
                         .defaults(literal("GCM"), literal("DEFAULT"), EMPTY, EMPTY)
                         .rule(call -> Exprs.drawn(
-                                new Callee.Drawn(() -> a -> a.anyNull() ? null : encrypt(a), true),
+                                new Callee.Drawn("aes_encrypt", () -> a -> a.anyNull() ? null : encrypt(a), true),
                                 BINARY,
                                 call.args())),
                 decryption("try_aes_decrypt").java(BINARY, Exprs.orNull(Ciphers::decrypt)));

@@ -23,7 +23,7 @@ final class PerPartition<T> {
     Expr next(Expr partition, DataType type, Function<T, Object> next) {
         boolean single = partition instanceof Expr.Literal;
         return Exprs.drawn(
-                new Callee.Drawn(() -> single ? inOne(next) : inEach(next), false),
+                new Callee.Drawn("next", () -> single ? inOne(next) : inEach(next), false),
                 type,
                 single ? List.of() : List.of(partition));
     }
