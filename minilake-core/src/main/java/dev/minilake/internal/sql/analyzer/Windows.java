@@ -253,7 +253,10 @@ final class Windows {
     }
 
     private Frame.Bound bound(Bound bound, Expr.@Nullable Literal offset) {
-        if (offset != null) {
+        if (offset != null && signed(bound, offset) == 0) {
+            // DuckDB takes no frame from 0 FOLLOWING to the current row.
+            return new Frame.Bound(Frame.Side.CURRENT, null);
+        } else if (offset != null) {
             boolean before = signed(bound, offset) < 0;
             return new Frame.Bound(before ? Frame.Side.PRECEDING : Frame.Side.FOLLOWING, distance(bound, offset));
         }
