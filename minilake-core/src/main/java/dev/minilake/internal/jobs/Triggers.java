@@ -155,7 +155,9 @@ final class Triggers {
                 state = access.as(access.runner(job), () -> rule.noteAbsent(unseen));
             }
             state = look(job, rule, state).without(FAILURE, BLIND);
-            if (rule.isDue(state, now) && (rule.queues() || jobs.hasRoom(job.id()))) {
+            // The look may have dated a change later than its own start.
+            long after = clock.millis();
+            if (rule.isDue(state, after) && (rule.queues() || jobs.hasRoom(job.id()))) {
                 jobs.start(
                         Doc.of(
                                 "job_id",
@@ -165,7 +167,7 @@ final class Triggers {
                                 FACTS,
                                 Doc.of(trigger.kind(), rule.facts(state))),
                         rule.runType());
-                state = rule.fired(state, now).with(TriggerRule.FIRED_AT, now);
+                state = rule.fired(state, after).with(TriggerRule.FIRED_AT, after);
             }
             return state;
         } catch (MiniLakeException e) {
